@@ -1,0 +1,1 @@
+"""Theremin.AI: two hands above a camera become a sine."""

@@ -1,0 +1,1 @@
+"""Tracked hands become predicted pitch and volume. No devices, no clocks."""

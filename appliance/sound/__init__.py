@@ -1,0 +1,1 @@
+"""Pitch and volume become samples. No devices, no clocks."""

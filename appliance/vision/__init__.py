@@ -1,0 +1,1 @@
+"""Frames become tracked hands. No devices, no clocks."""
