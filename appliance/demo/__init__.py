@@ -1,0 +1,1 @@
+"""Drawn hands that play a tune, for the demo, the tests and training."""
