@@ -29,7 +29,7 @@ def area_px(layer):
 
 def test_sprites_hold_a_whole_hand_on_an_arm_that_leaves_by_the_bottom():
     maker = SpriteMaker(DATA)
-    for index in range(20):
+    for index in [*range(20), 862, 2741]:  # the last two see slivers of the arm edge-on
         sprite = maker.sprite(index)
         alpha = sprite.bgra[..., 3]
         assert sprite.bgra.shape == (320, 192, 4)

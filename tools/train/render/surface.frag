@@ -14,6 +14,7 @@ centroid in vec4 light;
 // z: the digit, from 0 at the thumb. w: 1 on a digit and 0 on the palm.
 centroid in vec4 anatomy;
 flat in float material;  // skin, cloth or watch
+flat in float corner_y_cm;
 
 layout(location = 0) out vec4 colour;
 layout(location = 1) out vec4 hand;
@@ -90,5 +91,6 @@ void main() {
     vec3 radiance = albedo * diffuse + shine * (0.7 * sheen + light.rgb * (0.05 + 0.6 * grazing));
 
     colour = vec4(pow(clamp(radiance, 0.0, 1.0), vec3(1.0 / 2.2)).bgr, 1.0);
-    hand = vec4(is_skin && rest_cm.y > 0.0);
+    // Interpolation can overshoot on the long, thin triangles of the arm; a corner cannot.
+    hand = vec4(is_skin && rest_cm.y > 0.0 && corner_y_cm > -5.0);
 }
