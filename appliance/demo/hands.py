@@ -77,8 +77,8 @@ def _model(
     # Depth is measured anew on the whole trunk, or each of its bones would show as a ridge.
     pixel = float(y[1, 0] - y[0, 0])
     depth = cv2.distanceTransform((with_thumb < 0).astype(np.uint8), cv2.DIST_L2, 5) * pixel
-    depth = cv2.GaussianBlur(depth, (0, 0), 0.012 / pixel)
-    parts = [_dome(np.asarray(depth, np.float32), 0.15, 0.085) * (with_thumb < pixel)]
+    smooth = np.asarray(cv2.GaussianBlur(depth, (0, 0), 0.012 / pixel), np.float32)
+    parts = [_dome(smooth, 0.15, 0.085) * (with_thumb < pixel)]
     parts += [_dome(-part, 0.06, 0.05) for part in (thumb, *fingers)]
     return distance, np.sqrt(np.sqrt(np.sum(np.square(np.square(parts)), axis=0)))
 

@@ -31,20 +31,20 @@ def paint(x: Field, y: Field, digits: list[list[Joint]], look: Look) -> tuple[Fi
     colour = np.full((len(y), x.shape[1], 3), look.skin_bgr, np.float32)
     size = colour.shape[1], colour.shape[0]
     flush = 0.03 * mottle(rng, size, 9) + sum(0.09 * _spot(x, y, d[-1], 1.6) for d in digits)
+    creases = np.sum([_joint_creases(x, y, digit, look.palm_side) for digit in digits], axis=0)
     if look.palm_side:
         # Palms are paler than backs, most of all on dark skin.
         pale = 0.4 * np.clip(0.4 - y * 8, 0, 1)[..., None]
         colour += pale * (np.array((150, 170, 218), np.float32) - colour)
-        creases = sum(_line(x, y, line, 0.006) for line in PALM_LINES)
+        creases += sum(_line(x, y, line, 0.006) for line in PALM_LINES)
         relief = 0.022 * _spot(x, y, Joint(-0.11, -0.17, 0.1))
         relief += 0.014 * _spot(x, y, Joint(0.13, -0.19, 0.09))
         relief -= 0.025 * _spot(x, y, Joint(0.0, -0.31, 0.11))
     else:
         knuckles = sum(_spot(x, y, digit[0], 0.7) for digit in digits[1:])
         tendons = sum(_line(x, y, ((d[0].x * 0.3, -0.1), d[0][:2]), 0.018) for d in digits[1:])
-        creases, relief = 0, 0.012 * knuckles + 0.0025 * tendons
+        relief = np.asarray(0.012 * knuckles + 0.0025 * tendons)
         flush += 0.05 * knuckles
-    creases = creases + sum(_joint_creases(x, y, digit, look.palm_side) for digit in digits)
     colour *= 1 - flush[..., None] * np.array((1, 1, 0.1), np.float32)
     colour *= 1 - np.minimum(creases, 1)[..., None] * np.array((0.19, 0.19, 0.13), np.float32)
     colour *= 1 + (0.018 * mottle(rng, size, 28) + 0.014 * mottle(rng, size, 110))[..., None]
