@@ -1,0 +1,1 @@
+"""The `theremin` command, one file a subcommand. Heavy imports wait until a command runs."""

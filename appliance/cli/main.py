@@ -1,0 +1,59 @@
+"""The `theremin` command: finds a subcommand, and turns every refusal into a line or two."""
+
+import importlib
+import signal
+import sys
+
+import click
+
+from appliance.cli.terminal import say
+from appliance.errors import ThereminError
+
+# Each is the click command of that name in the module of that name, imported only to be run.
+COMMANDS = {
+    "demo": "Hear two drawn hands play a tune. Needs no camera or sound card.",
+    "play": "Play live from a webcam, or turn a video into sound.",
+    "segment": "Write a mask of the hands in each picture.",
+    "bench": "Time the instrument on this machine.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"appliance.cli.{cmd_name}"), cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="theremin-ai")
+def theremin() -> None:
+    """A camera theremin: the right hand plays the pitch, the left hand the volume."""
+
+
+def main() -> None:
+    # Unwinding, unlike the default sudden death, removes the drafts of unfinished outputs.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line, and give its exit status."""
+    try:
+        return theremin.main(arguments or ["--help"], "theremin", standalone_mode=False) or 0
+    except ThereminError as error:
+        say(f"theremin: {error}", err=True)
+        return 1
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "theremin"
+        say(f"theremin: {error.format_message()}", f"See `{command} --help`.", err=True)
+        return error.exit_code
+    except click.Abort:
+        return 128 + signal.SIGINT

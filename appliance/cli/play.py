@@ -1,0 +1,71 @@
+"""`theremin play`: live, or from a video to files."""
+
+from pathlib import Path
+
+import click
+
+from appliance.cli.options import PATH, with_settings
+from appliance.cli.terminal import progress, say
+from appliance.settings import Settings
+
+LONGEST_DELAY_MS = 1000
+
+
+@click.command()
+@click.argument("video", type=PATH, required=False)
+@click.option("--wav", type=PATH, metavar="OUT.wav", help="Write the sound.")
+@click.option("--trace", type=PATH, metavar="OUT.csv", help="Write a row for each frame.")
+@click.option(
+    "--overlay",
+    type=PATH,
+    metavar="OUT.mp4",
+    help="Write the video with its sound, and with masks, note and volume drawn on it.",
+)
+@click.option(
+    "--delay",
+    "delay_ms",
+    type=float,
+    default=0.0,
+    metavar="MS",
+    help=f"A frame first affects the sound this long after its timestamp (0 to {LONGEST_DELAY_MS}, "
+    "default 0). Stands for camera, computing and sound buffer.",
+)
+@with_settings
+def play(
+    video: Path | None,
+    wav: Path | None,
+    trace: Path | None,
+    overlay: Path | None,
+    delay_ms: float,
+    settings: Settings,
+) -> None:
+    """Turn VIDEO into sound, or with no VIDEO play live from a webcam until Ctrl-C."""
+    if video is None:
+        if wav or trace or overlay or delay_ms:
+            raise click.UsageError("--wav, --trace, --overlay and --delay need a VIDEO to play.")
+        from appliance.cli.live import play_live
+
+        play_live(settings)
+        return
+    if not (wav or trace or overlay):
+        raise click.UsageError("Say where the result goes: add --wav, --trace or --overlay.")
+    if not 0 <= delay_ms <= LONGEST_DELAY_MS:  # click's own range lets NaN through
+        raise click.UsageError(f"--delay must be from 0 to {LONGEST_DELAY_MS} milliseconds.")
+    if overlay and overlay.suffix.lower() != ".mp4":
+        raise click.UsageError(f"The overlay is an MP4, so end its name in .mp4, unlike {overlay}.")
+
+    from appliance.media.container import count_frames
+    from appliance.media.take import Outputs, write_take
+    from appliance.media.video import read_video
+    from appliance.playback import play_frames
+
+    outputs = Outputs(wav, trace, overlay)
+    with progress(read_video(video), count_frames(video), "Playing") as frames:
+        events = play_frames(frames, settings, delay_ms / 1000)
+        summary = write_take(events, outputs, settings, [video])
+    say(
+        f"Wrote {', '.join(str(path) for path in outputs if path)}: {summary.length_s:.1f} s, "
+        f"two hands in {summary.tracked_frames} of {summary.frames} frames."
+    )
+    if summary.tracked_frames == 0:
+        say("It is silent: sound needs exactly two hands. --overlay shows what was seen.", err=True)

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from appliance.cli.main import run
+
+settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def theremin(tmp_path, monkeypatch, capfd):
+    """Runs a command line in an empty folder. What C libraries print is caught too."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        capfd.readouterr()
+        return Outcome(run([str(argument) for argument in arguments]), *capfd.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def refusal(theremin, tmp_path):
+    """Runs a command line that must fail in a line or two and change no file. Gives the message."""
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    def command(*arguments):
+        before = files()
+        status, out, err = theremin(*arguments)
+        assert status != 0
+        assert out == ""
+        assert 1 <= len(err.splitlines()) <= 2, err
+        assert files() == before
+        return err
+
+    return command
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the photos and videos in ../shared, which are not part of the project")
+    return SHARED
