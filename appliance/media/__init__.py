@@ -1,0 +1,1 @@
+"""Videos and pictures in; WAV, trace, overlay and mask files out."""

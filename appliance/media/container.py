@@ -1,0 +1,82 @@
+"""Opens a video file, and finds out before any decoding whether it is a whole video."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from appliance.errors import ThereminError
+from appliance.media.files import check_input
+
+# FFmpeg would otherwise film the text of a .txt or .nfo file.
+TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+# These state their length in a header. For the rest it is an estimate, and proves nothing.
+LENGTH_STATING_FORMATS = {"mov", "matroska", "avi"}
+LENGTH_SLACK_S = 0.25  # muxers differ on whether the last frame and audio padding count
+
+
+@contextlib.contextmanager
+def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    check_input(path, "video")
+    try:
+        # The prefix keeps a colon in a name from being read as a protocol. The whitelist keeps a
+        # playlist from reaching the network.
+        container = av.open(
+            f"file:{path}",
+            container_options={"protocol_whitelist": "file"},
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        raise ThereminError(
+            f"{path} is not a video, or is cut short. Name a whole recording, such as an MP4."
+        ) from error
+    with container:
+        streams = [
+            stream
+            for stream in container.streams.video
+            if not stream.disposition & Disposition.attached_pic
+        ]
+        if not streams or container.format.name in TEXT_FORMATS:
+            raise ThereminError(f"{path} holds no video. Name a recording, such as an MP4.")
+        if streams[0].codec_context is None:
+            raise ThereminError(f"{path} uses an unknown video codec. Convert it to H.264.")
+        yield container, streams[0]
+
+
+def count_frames(path: Path) -> int:
+    """Read through the file undecoded, so that a bad end is found in seconds and not after it."""
+    with open_video(path) as (container, video):
+        count, reached_s, torn = 0, 0.0, False
+        try:
+            for packet in container.demux():
+                if packet.size == 0:
+                    continue
+                count += packet.stream_index == video.index
+                torn = packet.is_corrupt
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None:
+                    end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
+                    reached_s = max(reached_s, end_s)
+        except av.FFmpegError:
+            torn = True
+        if torn or reached_s < _stated_length_s(container, video) - LENGTH_SLACK_S:
+            raise ThereminError(
+                f"{path} is cut short after {reached_s:.1f} s. Copy it again, or keep what is "
+                "there with `ffmpeg -i VIDEO whole.mp4`."
+            )
+    if count < 2:
+        raise ThereminError(
+            f"{path} has fewer than two frames. Name a video; `theremin segment` takes pictures."
+        )
+    return count
+
+
+def _stated_length_s(container: InputContainer, video: VideoStream) -> float:
+    name = container.format.name.split(",")[0]
+    if name == "avi":  # FFmpeg shrinks a cut AVI's duration to fit, but not its frame count
+        return float(video.frames * (video.time_base or 0))
+    return (container.duration or 0) / av.time_base if name in LENGTH_STATING_FORMATS else 0

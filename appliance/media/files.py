@@ -1,0 +1,95 @@
+"""Checks on the paths that a user names, and outputs that appear whole or not at all."""
+
+import contextlib
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from appliance.errors import ThereminError
+
+
+def check_input(path: Path, kind: str) -> None:
+    """Refuse all but a readable file with something in it. `kind` is "video" or "picture"."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise ThereminError(f"{path} is a folder. Name a {kind} file inside it.")
+        if not stat.S_ISREG(status.st_mode):
+            raise ThereminError(f"{path} is a device or a pipe. Name a {kind} file.")
+        path.open("rb").close()
+    except OSError as error:
+        raise ThereminError(
+            f"Cannot read {path}: {error.strerror}. Check its name and permissions."
+        ) from error
+    if status.st_size == 0:
+        raise ThereminError(f"{path} is empty. Copy or record the {kind} again.")
+
+
+@contextlib.contextmanager
+def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dict[Path, Path]]:
+    """Give each output a draft to write. They take their real names only if the block succeeds."""
+    targets = {output: Path(os.path.realpath(output)) for output in outputs}
+    if len(set(targets.values())) < len(outputs):
+        raise ThereminError("Two outputs name the same file. Give each a name of its own.")
+    read = {_identity(path) for path in inputs}
+    drafts: dict[Path, Path] = {}
+    try:
+        for output, target in targets.items():
+            with _blaming(output):
+                _check_replaceable(output, read)
+                draft = target.with_name(f".theremin-{secrets.token_hex(6)}.part")
+                draft.touch(exist_ok=False)
+                drafts[output] = draft
+        with _blaming(outputs[0] if len(outputs) == 1 else f"{outputs[0]} and the other outputs"):
+            yield drafts
+            for output, draft in drafts.items():
+                draft.replace(targets[output])
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def output_folder(path: Path) -> Iterator[None]:
+    """Make the folder if need be, and take it away again if the block fails."""
+    with _blaming(path):
+        if path.exists() and not path.is_dir():
+            raise ThereminError(f"{path} is a file. Name a folder to write into.")
+        made = [folder for folder in (path, *path.parents) if not folder.exists()]
+        path.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        with contextlib.suppress(OSError):  # someone else has put a file there meanwhile
+            for folder in made:
+                folder.rmdir()
+        raise
+
+
+def _check_replaceable(output: Path, read: set[tuple[int, int]]) -> None:
+    if not output.exists():
+        return
+    if not output.is_file():
+        raise ThereminError(f"{output} is a folder, a device or a pipe. Name a file to write.")
+    if _identity(output) in read:
+        raise ThereminError(f"{output} is an input, and would be overwritten. Write elsewhere.")
+    # Renaming needs only the folder's permission, and would pass over a write-protected file.
+    output.open("ab").close()
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+@contextlib.contextmanager
+def _blaming(output: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ThereminError(
+            f"Cannot write {output}: {error.strerror}. "
+            "Choose a folder that exists, has room and is yours to write in."
+        ) from error

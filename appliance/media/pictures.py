@@ -1,0 +1,30 @@
+"""Still pictures in, masks out."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from appliance.errors import ThereminError
+from appliance.media.files import check_input
+from appliance.vision.frame import Picture
+
+
+def read_picture(path: Path) -> Picture:
+    """8-bit BGR, turned upright by its EXIF tag, whatever its depth and channels."""
+    check_input(path, "picture")
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        # Mapped, so that a long video named by mistake is not read into memory.
+        bgr = cv2.imdecode(np.memmap(path, mode="r"), cv2.IMREAD_COLOR)
+    except cv2.error as error:
+        raise ThereminError(f"{path} is too large to decode. Scale it down.") from error
+    if bgr is None:
+        raise ThereminError(
+            f"{path} is not a picture, or is cut short. Name a whole JPEG, PNG, WebP, TIFF or BMP."
+        )
+    return np.asarray(bgr, np.uint8)
+
+
+def write_png(path: Path, picture: Picture) -> None:
+    path.write_bytes(cv2.imencode(".png", picture)[1].tobytes())

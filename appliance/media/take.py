@@ -1,0 +1,58 @@
+"""Writes one performance to the files that were asked for: all of them, or none."""
+
+import contextlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from appliance.media.files import staged
+from appliance.media.overlay import overlay_writer
+from appliance.media.trace import trace_writer
+from appliance.media.wav import wav_writer
+from appliance.playback import Moment, Samples
+from appliance.settings import Settings
+
+
+class Outputs(NamedTuple):
+    wav: Path | None = None
+    trace: Path | None = None
+    overlay: Path | None = None
+
+
+class Summary(NamedTuple):
+    length_s: float
+    frames: int
+    tracked_frames: int
+
+
+def write_take(
+    events: Iterable[Moment | Samples],
+    outputs: Outputs,
+    settings: Settings,
+    inputs: Iterable[Path] = (),
+) -> Summary:
+    moment_sinks: list[Callable[[Moment], None]] = []
+    sound_sinks: list[Callable[[Samples], None]] = []
+    samples = frames = tracked_frames = 0
+    named = [path for path in outputs if path]
+    with staged(named, inputs) as drafts, contextlib.ExitStack() as writers:
+        if outputs.wav:
+            wav = wav_writer(drafts[outputs.wav], settings.sound.rate_hz)
+            sound_sinks.append(writers.enter_context(wav))
+        if outputs.trace:
+            moment_sinks.append(writers.enter_context(trace_writer(drafts[outputs.trace])))
+        if outputs.overlay:
+            overlay = writers.enter_context(overlay_writer(drafts[outputs.overlay], settings))
+            moment_sinks.append(overlay.add_moment)
+            sound_sinks.append(overlay.add_samples)
+        for event in events:
+            if isinstance(event, Moment):
+                frames += 1
+                tracked_frames += event.motion.tracked
+                for add_moment in moment_sinks:
+                    add_moment(event)
+            else:
+                samples += len(event)
+                for add_samples in sound_sinks:
+                    add_samples(event)
+    return Summary(samples / settings.sound.rate_hz, frames, tracked_frames)

@@ -1,0 +1,33 @@
+"""Writes what was measured in each frame as a row of CSV."""
+
+import contextlib
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from appliance.instrument.readout import readout
+from appliance.playback import Moment
+
+COLUMNS = ("time_s", "hands", "pitch_hz", "volume", "edge_share", "size", "readout")
+
+
+@contextlib.contextmanager
+def trace_writer(path: Path) -> Iterator[Callable[[Moment], None]]:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(COLUMNS)
+        yield lambda moment: table.writerow(_row(moment))
+
+
+def _row(moment: Moment) -> tuple[object, ...]:
+    frame, hands, motion = moment
+    pitch_hz, volume, words = readout(motion)
+    return (
+        f"{frame.time_s:.6f}",
+        hands.count,
+        "" if pitch_hz is None else f"{pitch_hz:.3f}",
+        f"{volume:.4f}",
+        "" if hands.pitch is None else f"{hands.pitch.edge_share:.5f}",
+        "" if hands.volume is None else f"{hands.volume.size:.5f}",
+        words,
+    )

@@ -1,0 +1,32 @@
+"""Writes sound as a mono WAV of 24 bits: at -12 dBFS, 16 would add noise at -86 dB."""
+
+import contextlib
+import wave
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.errors import ThereminError
+
+SAMPLE_BYTES = 3
+MOST_SAMPLES = (2**32 - 64) // SAMPLE_BYTES  # a WAV's header counts bytes in 32 bits
+
+
+@contextlib.contextmanager
+def wav_writer(path: Path, rate_hz: int) -> Iterator[Callable[[NDArray[np.float32]], None]]:
+    with path.open("wb") as file, wave.open(file, "wb") as wav:
+        wav.setparams((1, SAMPLE_BYTES, rate_hz, 0, "NONE", ""))
+
+        def write(samples: NDArray[np.float32]) -> None:
+            if wav.getnframes() + len(samples) > MOST_SAMPLES:
+                raise ThereminError(
+                    f"A WAV holds {MOST_SAMPLES / rate_hz / 3600:.1f} hours at {rate_hz} Hz, and "
+                    "the video is longer. Split it, or lower sound.rate_hz."
+                )
+            # Truncated towards zero, so that rounding never lifts a peak over the ceiling.
+            levels = (samples * (2**23 - 1)).astype("<i4")
+            wav.writeframesraw(levels.view(np.uint8).reshape(-1, 4)[:, :SAMPLE_BYTES].tobytes())
+
+        yield write
