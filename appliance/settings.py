@@ -13,7 +13,9 @@ def about(text: str, unit: str = "", low: float | None = None, high: float | Non
 class Camera(Struct, frozen=True):
     """Where the picture comes from."""
 
-    device: Annotated[str, about("The webcam for live play.")] = "/dev/video0"
+    device: Annotated[
+        str, about("The webcam for live play, or a video file to replay in real time.")
+    ] = "/dev/video0"
     mirror: Annotated[
         bool,
         about(
@@ -91,6 +93,15 @@ class Sound(Struct, frozen=True):
         int,
         about("Sample rate of WAV files, and the one asked of the sound card.", "Hz", 8000, 192000),
     ] = 48000
+    period_frames: Annotated[
+        int,
+        about(
+            "Samples in each write to the sound card, at first. Persistent underruns double it.",
+            "frames",
+            32,
+            2048,
+        ),
+    ] = 64
     ceiling_db: Annotated[float, about("The peak level at full volume.", "dBFS", -60, 0)] = -12.0
 
 
