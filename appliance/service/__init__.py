@@ -1,0 +1,1 @@
+"""Live play as three processes: a supervisor, vision and audio."""
