@@ -13,6 +13,7 @@ class State(IntEnum):
     ONE_HAND = 2
     TOO_MANY_HANDS = 3
     TOO_CLOSE = 4  # both hands are tracked, and the volume hand is down in the silent zone
+    AT_BORDER = 5  # the volume hand has not yet been seen whole, so its height is unknown
 
 
 class Course(NamedTuple):
@@ -29,6 +30,7 @@ class Motion(NamedTuple):
     state: State
     pitch_cents: Course = Course()  # from A4
     height: Course = Course()  # 0 is silence and 1 full volume; it runs on beyond both
+    lead_s: float = 0.0  # how far ahead these courses can be trusted, on average over a frame
 
     @property
     def tracked(self) -> bool:

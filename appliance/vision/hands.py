@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+DROPOUT_S = 0.08  # hands may be missing for this long without breaking a note
+
 
 @dataclass(frozen=True)
 class PitchHand:

@@ -1,0 +1,46 @@
+"""Frames in, motion out: the one path that live play, file play and the benchmarks share."""
+
+from typing import Self
+
+import cv2
+
+from appliance.instrument.motion import Motion
+from appliance.instrument.player import Player
+from appliance.schedule import Schedule
+from appliance.settings import Settings
+from appliance.vision.frame import Frame
+from appliance.vision.hands import Hands
+from appliance.vision.network import Network
+from appliance.vision.tracker import Tracker
+
+
+class Follower:
+    def __init__(self, settings: Settings, threaded: bool = False) -> None:
+        """With `threaded` the network runs beside the tracker; without, results repeat exactly."""
+        # The pieces of work are so small that OpenCV's threads cost more than they save.
+        cv2.setNumThreads(0)
+        self._tracker = Tracker(settings.camera.mirror)
+        network, rate_hz = Network(settings.vision.model), settings.vision.network_hz
+        self._schedule = Schedule(network, rate_hz, self._tracker.outward, threaded)
+        self._player = Player(settings)
+
+    def follow(self, frame: Frame) -> tuple[Hands, Motion]:
+        hands = self._tracker.update(frame, self._schedule.collect(frame.time_s))
+        motion = self._player.update(hands)
+        if self._schedule.offer(frame):
+            self._tracker.mark(frame)
+        return hands, motion
+
+    @property
+    def network_runs(self) -> int:
+        return self._schedule.runs
+
+    @property
+    def network_cpu_s(self) -> float:
+        return self._schedule.cpu_s
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._schedule.close()

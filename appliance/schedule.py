@@ -1,0 +1,70 @@
+"""When the network runs, and when its answer reaches the tracker."""
+
+import math
+import os
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from appliance.vision.detection import silhouettes
+from appliance.vision.frame import Frame
+from appliance.vision.network import Network
+from appliance.vision.outline import Outline, outline_of
+from appliance.vision.tracker import MOST_HANDS
+
+# A recording gets each answer this much later in its own time, so that it repeats exactly.
+FILE_DELAY_S = 0.03
+# On a slow board the network rests for half as long as it ran, which leaves the core some air.
+BUSIEST_SHARE = 2 / 3
+_SLACK_S = 1e-3  # timestamps are rounded, and a frame that is due must not just miss its turn
+
+
+def _yield_to_tracking() -> None:
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+
+
+class Schedule:
+    """At most one frame is with the network at a time, and none waits for it."""
+
+    def __init__(self, network: Network, rate_hz: float, outward: int, threaded: bool) -> None:
+        self._network, self._interval_s, self._outward = network, 1 / rate_hz, outward
+        self._worker = ThreadPoolExecutor(1, "network", _yield_to_tracking) if threaded else None
+        self._answer: Future[list[Outline]] | None = None
+        self._offered_s = self._due_s = -math.inf
+        self.runs, self.cpu_s = 0, 0.0
+
+    def _find(self, frame: Frame) -> list[Outline]:
+        started_s = time.thread_time()
+        height_px, width_px = frame.bgr.shape[:2]
+        found = silhouettes(self._network(frame.bgr), width_px, height_px)
+        found.sort(key=lambda hand: (hand.sure, hand.logits.size), reverse=True)
+        outlines = [outline_of(hand, frame.bgr, self._outward) for hand in found[:MOST_HANDS]]
+        self.runs, self.cpu_s = self.runs + 1, self.cpu_s + time.thread_time() - started_s
+        return outlines
+
+    def offer(self, frame: Frame) -> bool:
+        """Give this frame to the network, if it is free and due."""
+        if self._answer is not None or frame.time_s < self._due_s - _SLACK_S:
+            return False
+        self._offered_s = frame.time_s
+        if self._worker:
+            self._answer = self._worker.submit(self._find, frame)
+        else:
+            self._answer = Future()
+            self._answer.set_result(self._find(frame))
+        return True
+
+    def collect(self, time_s: float) -> list[Outline] | None:
+        """The hands of the frame last offered, once."""
+        answer, waited_s = self._answer, time_s - self._offered_s
+        if answer is None or not answer.done():
+            return None
+        if not self._worker and waited_s < FILE_DELAY_S - _SLACK_S:
+            return None
+        self._answer = None
+        self._due_s = self._offered_s + max(self._interval_s, waited_s / BUSIEST_SHARE)
+        return answer.result()
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.shutdown()

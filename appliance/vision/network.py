@@ -1,0 +1,93 @@
+"""Run the int8 hand network. The only module that imports the TFLite runtime.
+
+The network takes 256x192 RGB bytes. Each cell of its 64x48 output holds five logits: a 2x2 block of
+the hand mask, row by row, and whether the cell lies in the middle of a palm.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.errors import ThereminError
+from appliance.vision.frame import Picture
+from appliance.vision.preprocess import INPUT_SIZE, brighten, shrink
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ModuleNotFoundError:
+    from tflite_runtime.interpreter import Interpreter
+
+INPUT_SHAPE = (1, INPUT_SIZE[1], INPUT_SIZE[0], 3)
+OUTPUT_SHAPE = (1, INPUT_SIZE[1] // 4, INPUT_SIZE[0] // 4, 5)
+MOST_MODEL_BYTES = 100_000_000
+_CURE = "Clear vision.model for the shipped one, or make one as docs/training.md describes."
+
+
+@dataclass(frozen=True)
+class Logits:
+    """Two maps that each cover the whole picture, the right way up."""
+
+    hand: NDArray[np.float32]
+    palm: NDArray[np.float32]
+
+
+def unpack(cells: NDArray[np.float32], portrait: bool) -> Logits:
+    rows, columns, _ = cells.shape
+    blocks = cells[..., :4].reshape(rows, columns, 2, 2)
+    maps = blocks.transpose(0, 2, 1, 3).reshape(2 * rows, 2 * columns), cells[..., 4]
+    return Logits(*(np.ascontiguousarray(plane.T if portrait else plane) for plane in maps))
+
+
+@contextmanager
+def _stderr_closed() -> Iterator[None]:
+    """The runtime announces its delegate from C++, which no Python setting silences."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as sink:
+            os.dup2(sink.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+def _read(model: str) -> bytes:
+    source = Path(model).expanduser() if model else files("theremin_models") / "hands.tflite"
+    try:
+        with source.open("rb") as file:
+            return file.read(MOST_MODEL_BYTES)
+    except OSError as error:
+        raise ThereminError(f"Cannot read the model {model!r}: {error.strerror}. {_CURE}") from None
+
+
+class Network:
+    def __init__(self, model: str = "") -> None:
+        """`model` is the path of a .tflite file, or empty for the shipped one."""
+        content = _read(model)
+        try:
+            with _stderr_closed():
+                self._interpreter = Interpreter(model_content=content, num_threads=1)
+                self._interpreter.allocate_tensors()
+        except (ValueError, RuntimeError):
+            message = f"{model!r} is not a TFLite model that runs on a CPU. {_CURE}"
+            raise ThereminError(message) from None
+        ends = self._interpreter.get_input_details() + self._interpreter.get_output_details()
+        kinds = [(tuple(end["shape"]), end["dtype"]) for end in ends]
+        if kinds != [(INPUT_SHAPE, np.uint8), (OUTPUT_SHAPE, np.int8)]:
+            raise ThereminError(f"{model!r} is not an int8 hand-segmentation model. {_CURE}")
+        self._input, self._output = (end["index"] for end in ends)
+        self._scale, self._zero = ends[1]["quantization"]
+
+    def __call__(self, bgr: Picture) -> Logits:
+        rgb = cv2.cvtColor(brighten(shrink(bgr)), cv2.COLOR_BGR2RGB)
+        self._interpreter.set_tensor(self._input, rgb[None])
+        self._interpreter.invoke()
+        cells = self._interpreter.get_tensor(self._output)[0].astype(np.float32)
+        return unpack((cells - self._zero) * np.float32(self._scale), bgr.shape[0] > bgr.shape[1])

@@ -1,0 +1,96 @@
+"""One hand through time: a series of outlines, joined so that no join can be heard."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.vision.alignment import Alignment
+from appliance.vision.frame import Frame
+from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge
+from appliance.vision.outline import Outline, Points
+
+BORDER_PX = 4
+
+
+class Mark(NamedTuple):
+    """Where the track stood on the frame that went to the network."""
+
+    points: Points
+    size_px: float
+    palm_px: float
+    seen: bool
+
+
+def border_share(points: Points, frame: Frame) -> float:
+    height_px, width_px = frame.bgr.shape[:2]
+    across = np.abs(points.real - (width_px - 1) / 2) > width_px / 2 - BORDER_PX
+    down = np.abs(points.imag - (height_px - 1) / 2) > height_px / 2 - BORDER_PX
+    return np.count_nonzero(across | down) / len(points)
+
+
+class Track:
+    def __init__(self, outline: Outline, time_s: float, outward: int) -> None:
+        self._outward = outward
+        self._open_size = OpenSize()
+        self._time_s = time_s
+        self._restart(outline)
+        self.seen = False
+        self.sightings, self.misses = 1, 0
+        self.mark()
+
+    def _restart(self, outline: Outline) -> None:
+        self._velocity = 0j
+        self._align(Alignment(outline, np.zeros_like(outline.points)))
+        self.edge = EdgeGauge(self.alignment.outer_edge_px(self._outward))
+        self.size = ScaleGauge(self._open_size(outline.shape))
+        self.palm = ScaleGauge(outline.shape.palm)
+        self._log_scale = 0.0
+
+    def _align(self, alignment: Alignment) -> None:
+        self.alignment = alignment
+        self._tip = alignment.outermost(self._outward)
+        self._carried_px = alignment.carried_px(self._tip)
+        self._log_scale = alignment.log_scale()
+
+    def mark(self) -> None:
+        self.marked = Mark(
+            self.alignment.points, self.size.length_px, self.palm.length_px, self.seen
+        )
+
+    def adopt(self, outline: Outline, frame: Frame) -> None:
+        """Take over an outline of the marked frame, once the track stands on this `frame`."""
+        self.sightings, self.misses = self.sightings + 1, 0
+        old, marked = self.alignment, self.marked
+        gaps_px = np.abs(outline.points[:, None] - marked.points)
+        if not marked.seen or gaps_px.min(axis=1).mean() > 0.15 * outline.shape.root_area:
+            self._restart(outline)
+            self.follow(frame)
+            return
+        moved = (old.points - marked.points)[gaps_px.argmin(axis=1)]
+        new = Alignment(outline, moved)
+        found = new.follow(frame.bgr, 0j)
+        if self.seen and not found:
+            return
+        self._align(new)
+        self.edge.rejoin(new.outer_edge_px(self._outward) - old.outer_edge_px(self._outward))
+        size_px, palm_px = self._open_size(outline.shape), outline.shape.palm
+        if border_share(outline.points, frame):  # what the border hides has not shrunk
+            size_px, palm_px = max(size_px, marked.size_px), marked.palm_px
+        self.size.anchor(size_px, marked.size_px)
+        self.palm.anchor(palm_px, marked.palm_px)
+
+    def follow(self, frame: Frame) -> None:
+        alignment, elapsed_s = self.alignment, max(frame.time_s - self._time_s, 1e-3)
+        before = complex(alignment.pose[0], alignment.pose[3])
+        self.seen = alignment.follow(frame.bgr, self._velocity * min(elapsed_s, 0.05))
+        if not self.seen:
+            return
+        shift = complex(alignment.pose[0], alignment.pose[3]) - before
+        self._velocity = shift / elapsed_s if frame.time_s > self._time_s else 0j
+        self._time_s = frame.time_s
+        carried_px, log_scale = alignment.carried_px(self._tip), alignment.log_scale()
+        edge_px = alignment.outer_edge_px(self._outward)
+        self.edge.update(carried_px - self._carried_px, edge_px, elapsed_s)
+        self.size.update(log_scale - self._log_scale, elapsed_s)
+        self.palm.update(log_scale - self._log_scale, elapsed_s)
+        self._carried_px, self._log_scale = carried_px, log_scale
