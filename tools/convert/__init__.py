@@ -1,0 +1,1 @@
+"""From a trained network to int8 TFLite, and on to the Edge TPU."""

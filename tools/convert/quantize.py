@@ -1,0 +1,85 @@
+"""Convert a float checkpoint to a full-integer TFLite model."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import torch
+from numpy.typing import NDArray
+from torch import fx, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from appliance.vision.frame import Picture
+from appliance.vision.network import INPUT_SHAPE
+from tools.train.network import Conv, HandNetwork, to_input
+
+# The mask needs fine steps near zero, and nothing beyond this.
+LOGIT_LIMIT = 8.0
+
+
+class _Tracer(fx.Tracer):
+    def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
+        return isinstance(m, Conv) or super().is_leaf_module(m, module_qualified_name)
+
+
+def _convolve(conv: nn.Conv2d, x: Any) -> Any:
+    assert conv.bias is not None
+    weight, stride, pad = conv.weight.detach().numpy(), conv.stride[0], conv.kernel_size[0] // 2
+    padding = "SAME"
+    if stride > 1:  # TensorFlow would pad the far side only
+        x, padding = tf.pad(x, [[0, 0], [pad, pad], [pad, pad], [0, 0]]), "VALID"
+    if conv.groups > 1:
+        x = tf.nn.depthwise_conv2d(x, weight.transpose(2, 3, 0, 1), [1, stride, stride, 1], padding)
+    else:
+        x = tf.nn.conv2d(x, weight.transpose(2, 3, 1, 0), stride, padding)
+    return tf.nn.bias_add(x, conv.bias.detach().numpy())
+
+
+class _InTensorFlow(fx.Interpreter):
+    """Replays the torch graph with TensorFlow operations, so that the network is defined once."""
+
+    def call_module(self, target: Any, args: Any, kwargs: Any) -> Any:
+        layer, (x,) = self.fetch_attr(target), args
+        if isinstance(layer, Conv):
+            x = _convolve(fuse_conv_bn_eval(layer.conv, layer.bn), x)
+            return tf.nn.relu(x) if layer.relu else x
+        if isinstance(layer, nn.Upsample):
+            return tf.image.resize(x, (2 * x.shape[1], 2 * x.shape[2]), layer.mode)
+        return _convolve(layer, x)
+
+    def call_function(self, target: Any, args: Any, kwargs: Any) -> Any:
+        assert target is operator.add, target
+        return tf.add(*args)
+
+
+def _with_limited_output(network: HandNetwork) -> Any:
+    replay = _InTensorFlow(fx.GraphModule(network, _Tracer().trace(network)))
+
+    def forward(x: Any) -> Any:
+        return tf.quantization.fake_quant_with_min_max_args(
+            replay.run(x), -LOGIT_LIMIT, LOGIT_LIMIT
+        )
+
+    return tf.function(forward, autograph=False).get_concrete_function(tf.TensorSpec(INPUT_SHAPE))
+
+
+def quantize(network: HandNetwork, pictures: Sequence[Picture]) -> bytes:
+    """`pictures` are typical inputs, at the input's size. They set the range of each tensor."""
+
+    def examples() -> Iterator[list[NDArray[np.float32]]]:
+        for bgr in pictures:
+            yield [to_input(torch.from_numpy(bgr[None])).permute(0, 2, 3, 1).contiguous().numpy()]
+        # Black and white, so that the input's integers are the picture's own bytes.
+        ends = to_input(torch.from_numpy(pictures[0][None])).permute(0, 2, 3, 1).contiguous()
+        ends[0, 0, 0, :2] = torch.tensor([-1, 127 / 128])
+        yield [ends.numpy()]
+
+    function = _with_limited_output(network.eval())
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([function], tf.Module())
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = examples
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    converter.inference_input_type, converter.inference_output_type = tf.uint8, tf.int8
+    return bytes(converter.convert())

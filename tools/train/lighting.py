@@ -1,0 +1,95 @@
+"""What skin, lamps and cameras do to a picture. Pictures here are float32 BGR from 0 to 255."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from appliance.vision.frame import Picture
+
+Floats = NDArray[np.float32]
+
+
+def field(rng: Generator, shape: tuple[int, ...], cells: int) -> Floats:
+    """Smooth noise of about unit size."""
+    grid = rng.standard_normal((cells, cells), np.float32)
+    return np.asarray(cv2.resize(grid, shape[1::-1], interpolation=cv2.INTER_CUBIC), np.float32)
+
+
+def tinted(bgr: Floats, gains: NDArray[np.floating], offset: float = 0) -> Floats:
+    return np.asarray(cv2.transform(bgr, np.c_[np.diag(gains), np.full(3, offset)]), np.float32)
+
+
+def shaded(bgr: Floats, light: Floats) -> Floats:
+    return np.asarray(cv2.multiply(bgr, cv2.merge([light] * 3)), np.float32)
+
+
+def greyed(bgr: Floats, share: float, weights: NDArray[np.floating]) -> Floats:
+    mix = (1 - share) * np.eye(3) + share * weights
+    return np.asarray(cv2.transform(bgr, mix), np.float32)
+
+
+def vary_skin(bgr: Floats, alpha: Floats, rng: Generator) -> Floats:
+    """Another skin tone or a glove, under a light of its own."""
+    mean_bgr = cv2.mean(bgr, (alpha > 0.5).view(np.uint8))[:3]
+    gains = np.exp(rng.normal(0, 0.05, 3))
+    kind = rng.random()
+    if kind < 0.25:  # more melanin takes most from blue
+        gains *= np.array([0.30, 0.36, 0.48]) ** rng.uniform(0.3, 1.1)
+    elif kind < 0.45:  # pale, or burnt out by a lamp close by
+        bgr = greyed(bgr, rng.uniform(0.2, 0.7), np.array([0.1, 0.3, 0.6]))
+        gains *= rng.uniform(1, 1.8) * np.array([rng.uniform(1, 1.15), 1, rng.uniform(1, 1.1)])
+    elif kind < 0.53:  # a silhouette
+        gains *= rng.uniform(0.12, 0.45)
+    elif kind < 0.57:  # a glove
+        bgr = greyed(cv2.blur(bgr, (3, 3)), 1, np.full(3, 1 / 3))
+        gains *= rng.uniform(0.2, 1.6, 3)
+    light = np.exp(field(rng, bgr.shape, 4) * np.float32(rng.uniform(0, 0.22)))
+    if rng.random() < 0.3:  # a cast shadow
+        cover = field(rng, bgr.shape, int(rng.integers(4, 14))) - rng.uniform(0.2, 1)
+        light *= 1 - rng.uniform(0.4, 0.9) * np.clip(cover * rng.uniform(1.5, 8), 0, 1)
+    # A hand that nobody could see would only teach the network to guess.
+    gains *= max(1, 24 / max(float(np.mean(gains * mean_bgr)), 4))
+    return shaded(tinted(bgr, gains), light)
+
+
+def add_lamp(bgr: Floats, rng: Generator) -> Floats:
+    height, width = bgr.shape[:2]
+    lamp = np.zeros((height, width), np.float32)
+    centre = (rng.uniform(0, width), rng.uniform(0, height))
+    outline = (centre, (rng.uniform(6, 70), rng.uniform(6, 70)), rng.uniform(0, 180))
+    if rng.random() < 0.5:
+        cv2.ellipse(lamp, outline, 1, -1)
+    else:
+        cv2.fillConvexPoly(lamp, cv2.boxPoints(outline).astype(np.int32), 1)
+    glow = cv2.blur(cv2.blur(lamp, (31, 31)), (31, 31))
+    light = cv2.blur(lamp, (3, 3)) * (rng.random() < 0.7) + glow * rng.uniform(0.2, 1.5)
+    colour = 255 * np.array([rng.uniform(0.4, 1), rng.uniform(0.75, 1), 1])
+    return bgr + tinted(cv2.merge([light] * 3), colour)
+
+
+def film(bgr: Floats, rng: Generator) -> Picture:
+    """The room's light, and the camera's faults."""
+    gains = np.exp(rng.normal(0, 0.4 if rng.random() < 0.12 else 0.07, 3) + rng.normal(0, 0.17))
+    bgr = tinted(bgr, gains, rng.normal(0, 8))
+    if rng.random() < 0.3:
+        bgr = shaded(bgr, np.exp(field(rng, bgr.shape, 3) * np.float32(0.25)))
+    if rng.random() < 0.13:  # skin is pale under infrared, as it is in the red channel
+        bgr = greyed(bgr, 1, rng.dirichlet([1, 3, 3]))
+    elif rng.random() < 0.5:
+        bgr = greyed(bgr, rng.uniform(-0.4, 0.6), np.array([0.114, 0.587, 0.299]))
+    if rng.random() < 0.15:
+        streak = np.zeros((7, 7), np.float32)
+        dx, dy = (int(step) for step in rng.integers(-3, 4, 2))
+        cv2.line(streak, (3 - dx, 3 - dy), (3 + dx, 3 + dy), 1)
+        bgr = cv2.filter2D(bgr, -1, streak / streak.sum())
+    elif rng.random() < 0.3:
+        bgr = cv2.GaussianBlur(bgr, (5, 5), rng.uniform(0.4, 1))
+    bgr = cv2.pow(np.clip(bgr, 0, 255) / 255, float(np.exp(rng.normal(0, 0.2))))
+    level = rng.uniform(0.15, 0.6) if rng.random() < 0.2 else 1
+    noise = rng.standard_normal(bgr.shape[:2], np.float32) * np.float32(rng.exponential(1.3))
+    picture = cv2.convertScaleAbs(bgr * np.float32(255 * level) + cv2.merge([noise] * 3))
+    if rng.random() < 0.25:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
+        picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+    return np.asarray(picture, np.uint8)

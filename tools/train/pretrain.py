@@ -1,0 +1,25 @@
+"""Train the hand network from ImageNet weights on the public data. Run it again to resume."""
+
+from pathlib import Path
+
+import click
+import torch
+
+from tools.train.fit import Plan, fit
+from tools.train.network import from_imagenet
+from tools.train.stock import public_stock
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("cache", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("run", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--steps", type=click.IntRange(1), default=14000, show_default=True)
+def main(data: Path, cache: Path, run: Path, steps: int) -> None:
+    torch.manual_seed(0)
+    plan = Plan(steps, rate=0.008, small_share=0.8)
+    click.echo(fit(from_imagenet(), public_stock(data, cache), plan, run))
+
+
+if __name__ == "__main__":
+    main()
