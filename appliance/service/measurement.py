@@ -1,0 +1,74 @@
+"""What happened between two statuses, as the table that the benchmarks print."""
+
+from collections.abc import Iterator
+
+from rich.console import Group
+from rich.table import Column, Table
+from rich.text import Text
+
+from appliance.errors import ThereminError
+from appliance.service.messages import Stage, Status
+
+# The first frames pay for imports and cold caches, which a player never hears.
+WARM_UP_S = 1.0
+
+
+def warmed_up(statuses: Iterator[Status]) -> Status:
+    first = next(statuses, None)
+    for status in statuses:
+        if first and status.audio.time_s - first.audio.time_s >= WARM_UP_S:
+            return status
+    raise _too_short()
+
+
+def lasting(statuses: Iterator[Status], start: Status, duration_s: float) -> Iterator[Status]:
+    for status in statuses:
+        yield status
+        if status.audio.time_s - start.audio.time_s >= duration_s:
+            return
+
+
+def percentile_ms(start: Status, end: Status, stage: Stage, percent: float) -> float:
+    then, now = ((s.vision.timings | s.audio.timings)[stage] for s in (start, end))
+    return 1000 * now.since(then).percentile_s(percent)
+
+
+def summary(start: Status, end: Status) -> Group:
+    if end.vision.time_s <= start.vision.time_s or end.audio.time_s <= start.audio.time_s:
+        raise _too_short()
+    delays = Table(
+        "Delay, ms", Column("median", justify="right"), Column("99%", justify="right"), box=None
+    )
+    for stage in Stage:
+        figures = (f"{percentile_ms(start, end, stage, percent):.2f}" for percent in (50, 99))
+        total = stage in (Stage.FRAME_TO_WRITE, Stage.CAPTURE_TO_SOUND)
+        delays.add_row(("" if total else "  ") + stage.value, *figures, style="bold" * total)
+    return Group(_facts(start, end), "", delays)
+
+
+def _facts(start: Status, end: Status) -> Table:
+    vision, audio = end.vision, end.audio
+    vision_s, audio_s = vision.time_s - start.vision.time_s, audio.time_s - start.audio.time_s
+    runs = vision.network_runs - start.vision.network_runs
+    run_ms = 1000 * (vision.network_cpu_s - start.vision.network_cpu_s) / max(runs, 1)
+    raised = audio.mode.period_frames != start.audio.mode.period_frames
+    rows = {
+        "Camera": vision.camera,
+        "Frame rate": f"{(vision.frames - start.vision.frames) / vision_s:.1f} fps tracked, "
+        f"{vision.dropped - start.vision.dropped} dropped, {vision.hands} hands at the end",
+        "Network": f"{runs / vision_s:.1f} runs a second, {run_ms:.1f} ms of CPU each",
+        "Sound": f"{audio.mode}" + f" (raised from {start.audio.mode.period_frames})" * raised,
+        "Priority": "real time" if audio.real_time else "ordinary: real time is not allowed",
+        "Underruns": f"{audio.underruns - start.audio.underruns} in {audio_s:.0f} s, "
+        f"and {start.audio.underruns} while starting",
+        "CPU": f"vision {(vision.cpu_s - start.vision.cpu_s) / vision_s:.0%}, "
+        f"audio {(audio.cpu_s - start.audio.cpu_s) / audio_s:.0%} of one core",
+    }
+    table = Table(show_header=False, box=None)
+    for name, text in rows.items():
+        table.add_row(name, Text(text))
+    return table
+
+
+def _too_short() -> ThereminError:
+    return ThereminError("Play ended before anything was measured. Let it run a few seconds.")

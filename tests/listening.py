@@ -1,0 +1,84 @@
+"""Runs the real command into a clocked ALSA device, and records what that device plays."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
+
+PATIENCE_S = 90  # only ever used up by a failure
+
+
+def until(condition):
+    deadline_s = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline_s, "gave up waiting"
+        time.sleep(0.02)
+
+
+@contextmanager
+def listening(folder):
+    with clocked_device() as variables, ExitStack() as stack:
+        yield Listener(folder / "heard.raw", os.environ | variables, stack)
+
+
+class Listener:
+    def __init__(self, path, environment, stack):
+        self._path, self._environment, self._stack = path, environment, stack
+        record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=20"]
+        self._start([*record, "--format=float32le"], stdout=stack.enter_context(path.open("wb")))
+        self.recorded_after(0.01)
+
+    def theremin(self, *arguments):
+        command = [Path(sys.executable).with_name("theremin"), *arguments]
+        return self._start(
+            [*command, "--set", f"sound.device={DEVICE}"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def recorded(self):
+        return np.fromfile(self._path, "<f4")
+
+    def recorded_after(self, more_s):
+        wanted = len(self.recorded()) + more_s * RATE_HZ
+        until(lambda: len(self.recorded()) >= wanted)
+        return self.recorded()
+
+    def level(self):
+        """The peak of the last twentieth of a second."""
+        return np.abs(self.recorded()[-RATE_HZ // 20 :]).max()
+
+    def _start(self, command, **options):
+        process = subprocess.Popen(command, env=self._environment, process_group=0, **options)
+        self._stack.enter_context(process)
+        self._stack.callback(_end_group, process.pid)
+        return process
+
+
+def _end_group(leader):
+    with suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def child_of(process, name):
+    """The pid of its vision or audio process. Only audio loads ALSA's binding."""
+    library = {"vision": "cv2", "audio": "alsaaudio"}[name]
+    pids = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    (pid,) = (pid for pid in pids if library in Path(f"/proc/{pid}/maps").read_text())
+    return int(pid)
+
+
+def cents_of_cycles(samples, quietest):
+    """The pitch of each loud cycle, from A4. An underrun spoils only the cycles that it cuts."""
+    before = np.flatnonzero((samples[:-1] < 0) & (samples[1:] >= 0))
+    crossings = before + samples[before] / (samples[before] - samples[before + 1])
+    loud = np.maximum.reduceat(samples, before)[:-1] > quietest
+    return 1200 * np.log2(RATE_HZ / np.diff(crossings)[loud] / 440)
