@@ -1,6 +1,7 @@
 """The `theremin` command: finds a subcommand, and turns every refusal into a line or two."""
 
 import importlib
+import os
 import signal
 import sys
 
@@ -8,6 +9,9 @@ import click
 
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
+
+# OpenCV would add its own lines to our refusals. It reads this once, as it is imported.
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 
 # Each is the click command of that name in the module of that name, imported only to be run.
 COMMANDS = {

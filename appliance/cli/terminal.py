@@ -1,5 +1,6 @@
 """What commands show: lines that a file's name cannot garble, and a progress bar."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -18,13 +19,14 @@ def say(*lines: str, err: bool = False) -> None:
 @contextmanager
 def progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Iterable[Item]]:
     """Counts the items as they are taken. Shown on a terminal only, and wiped at the end."""
+    if not sys.stderr.isatty():
+        yield items
+        return
+
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
-    ) as bar:
+    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(doing, total=total)
 
         def counted() -> Iterator[Item]:

@@ -13,7 +13,6 @@ from appliance.vision.frame import Picture
 def read_picture(path: Path) -> Picture:
     """8-bit BGR, turned upright by its EXIF tag, whatever its depth and channels."""
     check_input(path, "picture")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         # Mapped, so that a long video named by mistake is not read into memory.
         bgr = cv2.imdecode(np.memmap(path, mode="r"), cv2.IMREAD_COLOR)
