@@ -13,10 +13,14 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from appliance.vision.frame import Picture
 from appliance.vision.network import INPUT_SHAPE
+from appliance.vision.preprocess import INPUT_SIZE
 from tools.train.network import Conv, HandNetwork, to_input
+from tools.train.scenes import compose
+from tools.train.stock import Stock
 
 # The mask needs fine steps near zero, and nothing beyond this.
 LOGIT_LIMIT = 8.0
+CALIBRATION_SCENES = 60
 
 
 class _Tracer(fx.Tracer):
@@ -63,6 +67,12 @@ def _with_limited_output(network: HandNetwork) -> Any:
         )
 
     return tf.function(forward, autograph=False).get_concrete_function(tf.TensorSpec(INPUT_SHAPE))
+
+
+def typical_scenes(stock: Stock) -> list[Picture]:
+    """The same on every run, so that converting again gives the same model."""
+    rng = np.random.default_rng(1)
+    return [compose(stock, INPUT_SIZE, rng)[0] for _ in range(CALIBRATION_SCENES)]
 
 
 def quantize(network: HandNetwork, pictures: Sequence[Picture]) -> bytes:
