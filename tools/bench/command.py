@@ -1,0 +1,32 @@
+"""What the benchmarks' command lines share."""
+
+from pathlib import Path
+
+import click
+
+from appliance.errors import ThereminError
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+KEPT_FOLDER = click.Path(file_okay=False, path_type=Path)  # made on first use
+
+
+def plot_path(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """Refuse now what would fail after minutes of measuring."""
+    if path and not (path.suffix in (".png", ".svg") and path.parent.is_dir()):
+        raise click.BadParameter("name a .png or .svg file in a folder that exists")
+    return path
+
+
+plot_option = click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=plot_path,
+    help="Draw the curves into this PNG or SVG file.",
+)
+
+
+def run(main: click.Command) -> None:
+    try:
+        main()
+    except ThereminError as error:
+        raise SystemExit(str(error)) from error

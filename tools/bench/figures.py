@@ -1,0 +1,60 @@
+"""A measured figure beside its goal, and tables of them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Figure(NamedTuple):
+    name: str  # ends in its unit
+    value: float
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def margin(self) -> float:
+        """To the nearer bound, and negative beyond it. NaN, for nothing to measure, is a miss."""
+        if self.goal and math.isnan(self.value):
+            return -math.inf
+        above = math.inf if self.least is None else self.value - self.least
+        return min(above, math.inf if self.most is None else self.most - self.value)
+
+    @property
+    def holds(self) -> bool:
+        return self.margin >= 0
+
+    @property
+    def goal(self) -> str:
+        bounds = ((">=", self.least), ("<=", self.most))
+        return ", ".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+
+    def __str__(self) -> str:
+        verdict = "" if self.holds else "MISSED"
+        return f"{self.name:34}{self.value:9.3f}  {self.goal:16}{verdict}".rstrip()
+
+
+def markdown(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    names = list(header)
+    lines = [f"| {' | '.join(cells)} |" for cells in (names, *rows)]
+    return "\n".join([lines[0], "|---" * len(names) + "|", *lines[1:]])
+
+
+def summary(runs: dict[str, Sequence[Sequence[Figure]]]) -> str:
+    """A row for each figure that has a goal. All runs hold the same figures."""
+    header = ["Figure", "Goal"]
+    rows: dict[str, list[str]] = {}
+    for contestant, own_runs in runs.items():
+        header += [f"{contestant} {word}".strip() for word in ("median", "worst", "holds")]
+        for figures in zip(*own_runs, strict=True):
+            worst = min(figures, key=lambda figure: figure.margin)
+            if worst.goal:
+                rows.setdefault(worst.name, [f"`{worst.name}`", worst.goal]).extend(
+                    [
+                        f"{np.median([figure.value for figure in figures]):.2f}",
+                        f"{worst.value:.2f}",
+                        f"{sum(figure.holds for figure in figures)}/{len(figures)}",
+                    ]
+                )
+    return markdown((name[0].upper() + name[1:] for name in header), rows.values())
