@@ -1,0 +1,1 @@
+"""Ours beside MediaPipe Hands, on the same frames in one run."""
