@@ -1,0 +1,70 @@
+"""Runs under emulation: `python -m tools.bench.arm.guest PICTURES.npy MODEL.tflite...`."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from appliance.follower import Follower
+from appliance.settings import Settings
+from appliance.vision.frame import Frame
+from appliance.vision.network import Network
+from tools.bench.periods import render_periods
+
+Made = TypeVar("Made")
+
+FPS = 120
+# The first part finds the hands and confirms them. The second holds three network runs at 10 Hz.
+WARM_FRAMES, COUNTED_FRAMES = 24, 36
+DELAY_S = 0.02
+
+
+def counted(work: Callable[..., Made], *arguments: object) -> Made:
+    """The plugin answers getppid with its count. The caller then prints a label."""
+    os.getppid()
+    made = work(*arguments)
+    os.getppid()
+    return made
+
+
+def label(name: str) -> None:
+    print(name, flush=True)
+
+
+def main(pictures_path: str, *model_paths: str) -> None:
+    settings, pictures = Settings(), np.load(pictures_path)
+    frames = [Frame(number / FPS, picture) for number, picture in enumerate(pictures)]
+    with Follower(settings) as follower:
+        warm = [follower.follow(frame)[1] for frame in frames[:WARM_FRAMES]]
+        motions = []
+        for frame in frames[WARM_FRAMES:]:
+            runs = follower.network_runs
+            hands, motion = counted(follower.follow, frame)
+            label("frame" if follower.network_runs == runs else "frame with network")
+            if hands.pitch is None:
+                sys.exit("The hands were not tracked, so the counts would be too low.")
+            motions.append(motion)
+
+    render_periods(warm, settings, DELAY_S)
+    periods = counted(render_periods, motions, settings, DELAY_S)
+    label(f"periods {periods}")
+
+    network = Network()
+    network(pictures[0])
+    counted(network, pictures[0])
+    label("network")
+
+    for path in model_paths:
+        interpreter = Interpreter(model_path=path, num_threads=1)
+        interpreter.allocate_tensors()
+        interpreter.invoke()
+        counted(interpreter.invoke)
+        label(Path(path).stem)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
