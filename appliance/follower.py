@@ -27,7 +27,7 @@ class Follower:
     def follow(self, frame: Frame) -> tuple[Hands, Motion]:
         hands = self._tracker.update(frame, self._schedule.collect(frame.time_s))
         motion = self._player.update(hands)
-        if self._schedule.offer(frame):
+        if self._schedule.offer(frame, self._tracker.settled):
             self._tracker.mark(frame)
         return hands, motion
 

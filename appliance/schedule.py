@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from appliance.vision.background import Background
 from appliance.vision.detection import silhouettes
 from appliance.vision.frame import Frame
 from appliance.vision.network import Network
@@ -16,11 +17,13 @@ from appliance.vision.tracker import MOST_HANDS
 FILE_DELAY_S = 0.03
 # On a slow board the network rests for half as long as it ran, which leaves the core some air.
 BUSIEST_SHARE = 2 / 3
+# While both outlines fit their hands, the network waits this many of its intervals.
+SETTLED_INTERVALS = 3
 _SLACK_S = 1e-3  # timestamps are rounded, and a frame that is due must not just miss its turn
 
 
 def _yield_to_tracking() -> None:
-    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 5)
 
 
 class Schedule:
@@ -31,20 +34,22 @@ class Schedule:
         self._worker = ThreadPoolExecutor(1, "network", _yield_to_tracking) if threaded else None
         self._answer: Future[list[Outline]] | None = None
         self._offered_s = self._due_s = -math.inf
+        self._room = Background()
         self.runs, self.cpu_s = 0, 0.0
 
     def _find(self, frame: Frame) -> list[Outline]:
         started_s = time.thread_time()
         height_px, width_px = frame.bgr.shape[:2]
-        found = silhouettes(self._network(frame.bgr), width_px, height_px)
+        found = silhouettes(self._room.weigh(self._network(frame.bgr), frame), width_px, height_px)
         found.sort(key=lambda hand: (hand.sure, hand.logits.size), reverse=True)
-        outlines = [outline_of(hand, frame.bgr, self._outward) for hand in found[:MOST_HANDS]]
+        outlines = [outline_of(hand, frame.bgr, self._room.bgr, self._outward) for hand in found[:MOST_HANDS]]
         self.runs, self.cpu_s = self.runs + 1, self.cpu_s + time.thread_time() - started_s
         return outlines
 
-    def offer(self, frame: Frame) -> bool:
+    def offer(self, frame: Frame, settled: bool) -> bool:
         """Give this frame to the network, if it is free and due."""
-        if self._answer is not None or frame.time_s < self._due_s - _SLACK_S:
+        due_s = max(self._due_s, self._offered_s + settled * SETTLED_INTERVALS * self._interval_s)
+        if self._answer is not None or frame.time_s < due_s - _SLACK_S:
             return False
         self._offered_s = frame.time_s
         if self._worker:

@@ -9,7 +9,7 @@ from appliance.vision.hands import PitchHand
 LOWEST_CENTS, RANGE_CENTS = -1200.0, 2400.0  # A3, and two octaves
 # Below this height the square law gives way to a steeper fall, so that a short stroke which comes
 # near the silent level makes a clean gap.
-KNEE = 0.15
+KNEE = 0.1
 
 
 def cents_per_share(settings: Settings) -> float:

@@ -4,13 +4,15 @@ import math
 
 from appliance.instrument import field
 from appliance.instrument.motion import Course, Motion, State
-from appliance.instrument.prediction import Predictor, lead_s
+from appliance.instrument.prediction import Predictor, daring
 from appliance.settings import Settings
 from appliance.vision.hands import DROPOUT_S, Hands, PitchHand, VolumeHand
 
 # The predictor thinks in cents. At this scale the height's noise and speeds are like a pitch's.
 CENTS_PER_HEIGHT = 400.0
-HEIGHT_NOISE_CENTS = 0.3
+HEIGHT_NOISE_CENTS = 0.6
+# Level is heard less sharply in time than pitch, and a swell that never happened is a fault.
+HEIGHT_BOLDNESS = 0.95
 # Longer than this between two measurements, and the old speed says nothing about the new.
 LONGEST_STEP_S = 0.06
 _SILENT = {0: State.NO_HANDS, 1: State.ONE_HAND}
@@ -74,12 +76,13 @@ class Player:
         if not 0 < elapsed_s <= LONGEST_STEP_S:
             self._pitch, self._height = Predictor(cents), Predictor(height * CENTS_PER_HEIGHT)
             elapsed_s = LONGEST_STEP_S
-        pitch = self._pitch.update(cents, noise_cents, elapsed_s)
-        scaled = self._height.update(height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, elapsed_s)
-        course = Course(*(value / CENTS_PER_HEIGHT for value in scaled))
+        pace = self._pace
+        lead_s, leap_per_s = daring(pace.interval_s, pace.unevenness_s)
+        pitch = self._pitch.update(cents, noise_cents, elapsed_s, leap_per_s)
+        scaled = self._height.update(height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, elapsed_s, leap_per_s)
+        value, per_s, per_s2 = (number / CENTS_PER_HEIGHT for number in scaled)
+        course = Course(value, HEIGHT_BOLDNESS * per_s, 0.6 * per_s2)
         if not volume_hand.whole:
             course = Course(min(course.value, height))
         state = State.PLAYING if course.value > 0 else State.TOO_CLOSE
-        pace = self._pace
-        lead = lead_s(pace.interval_s, pace.unevenness_s)
-        return Motion(time_s, pace.interval_s, state, pitch, course, lead)
+        return Motion(time_s, pace.interval_s, state, pitch, course, lead_s)

@@ -1,7 +1,9 @@
 """Estimate how a control is changing, and carry it forward to the moment that it sounds.
 
 The motion model swings by itself in the vibrato band. Against a plain constant acceleration, that
-keeps a vibrato's depth true and stops a leap short of overshooting.
+keeps a vibrato's depth true and stops a leap short of overshooting. The constants were fitted
+together on simulated holds, glides, vibratos of 5 to 7 Hz and leaps of 2 to 12 semitones, at three
+frame rates, so change them together. Sizes are in cents; the volume's height is scaled to match.
 """
 
 import math
@@ -12,82 +14,85 @@ from numpy.typing import NDArray
 
 from appliance.instrument.motion import Course
 
-SWING_RAD_PER_S = 2 * math.pi * 6.0
+SWING_RAD_PER_S = 2 * math.pi * 6.33
+DAMPING_PER_S = 37.0
+AGILITY = 7e4  # how fast acceleration wanders, in cents / s^2 / sqrt(s)
+BEND_GAIN = 1.5  # gives back the acceleration that damping takes from a steady vibrato
+LEAST_NOISE = 0.1
+LEAP_S = 0.08  # how long a leap's speed is remembered
+SLOWING = 8.5  # speed that a leap has lost counts this many times against prediction
+REST_S, STIR_S = 0.1, 0.15
+REST_NOISES = 8.0  # a stir of this many times the noise is half movement, half rest
+
+# By frame interval: how far prediction reaches on average, and the speed that halves it.
+_INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
+_LEADS_S = (0.0234, 0.0362, 0.0425, 0.0)
+_LEAPS_PER_S = (32000.0, 25000.0, 12500.0, 12500.0)
 
 
-class Tuning(NamedTuple):
-    """Sizes are in cents; the volume's height is scaled to match."""
-
-    damping_per_s: float = 6.0
-    agility: float = 7e4  # how fast acceleration wanders, in cents / s^2 / sqrt(s)
-    least_noise: float = 0.1
-    lead_s: float = 0.026  # how far prediction reaches on average, when the frames are good
-    leap_per_s: float = 10000.0  # at this speed prediction is halved
-    leap_s: float = 0.05  # and it comes back over this time
-    rest_noises: float = 10.0  # a stir of this many times the noise is half movement, half rest
-    rest_s: float = 0.08
-    stir_s: float = 0.1
-    slow_s: float = 0.07  # at this frame interval the lead is halved
+class Daring(NamedTuple):
+    lead_s: float
+    leap_per_s: float
 
 
-TUNING = Tuning()
+def daring(interval_s: float, unevenness_s: float) -> Daring:
+    """Slow frames cannot show a vibrato's curve, and irregular ones show it wrongly."""
+    lead_s, leap_per_s = (np.interp(interval_s, _INTERVALS_S, y) for y in (_LEADS_S, _LEAPS_PER_S))
+    return Daring(float(lead_s) / (1 + (3 * unevenness_s / interval_s) ** 2), float(leap_per_s))
 
 
-def lead_s(interval_s: float, unevenness_s: float, tuning: Tuning = TUNING) -> float:
-    """How far to predict. Frames that are slow or irregular cannot show a vibrato's curve."""
-    return tuning.lead_s / (1 + ((interval_s + 3 * unevenness_s) / tuning.slow_s) ** 3)
-
-
-def advance(course: Course, ahead_s: NDArray[np.float64]) -> NDArray[np.float64]:
-    angles = SWING_RAD_PER_S * ahead_s
-    swing, bend = course.per_s / SWING_RAD_PER_S, course.per_s2 / SWING_RAD_PER_S**2
-    return course.value + bend + swing * np.sin(angles) - bend * np.cos(angles)
+def advance(courses: NDArray[np.float64], ahead_s: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row of value, speed and acceleration, carried ahead by each of these times."""
+    rate = SWING_RAD_PER_S
+    angles = rate * ahead_s
+    terms = np.array((np.sin(angles) / rate, (1 - np.cos(angles)) / rate**2))
+    return courses[:, :1] + courses[:, 1:] @ terms
 
 
 class Predictor:
     """A Kalman filter over value, speed and acceleration, which holds still while the hand does."""
 
-    def __init__(self, value: float, tuning: Tuning = TUNING) -> None:
-        self._tuning = tuning
-        self._state = np.array([value, 0.0, 0.0])
-        self._spread = np.diag([1.0, 1e4, 1e7])
+    def __init__(self, value: float) -> None:
+        self._state = (value, 0.0, 0.0)
+        # Plain floats: numpy takes four times as long over matrices this small.
+        self._spread = [(1.0, 0.0, 0.0), (0.0, 1e4, 0.0), (0.0, 0.0, 1e7)]
         self._resting = value
         self._stir = self._leap_per_s = 0.0
 
     def _filter(self, value: float, noise: float, elapsed_s: float) -> None:
         rate = SWING_RAD_PER_S
         sine, cosine = math.sin(rate * elapsed_s), math.cos(rate * elapsed_s)
-        kept = math.exp(-self._tuning.damping_per_s * elapsed_s)
-        step = np.array(
-            [
-                [1, sine / rate, (1 - cosine) / rate**2],
-                [0, cosine, sine / rate],
-                [0, -rate * sine * kept, cosine * kept],
-            ]
-        )
-        push = np.array([elapsed_s**2 / 6, elapsed_s / 2, 1]) * self._tuning.agility
-        state = step @ self._state
-        spread = step @ self._spread @ step.T + push[:, None] * push * elapsed_s
-        gain = spread[0] / (spread[0, 0] + noise**2)
-        self._state = state + gain * (value - state[0])
-        self._spread = spread - gain[:, None] * spread[0]
+        near, far = sine / rate, (1 - cosine) / rate**2
+        kept = math.exp(-DAMPING_PER_S * elapsed_s)
 
-    def update(self, value: float, noise: float, elapsed_s: float) -> Course:
-        tuning = self._tuning
-        noise = math.hypot(noise, tuning.least_noise)
+        def step(x: float, v: float, a: float) -> tuple[float, float, float]:
+            return x + near * v + far * a, cosine * v + near * a, kept * (cosine * a - rate * sine * v)
+
+        push = AGILITY * math.sqrt(elapsed_s)
+        pushes = p, q, r = push * elapsed_s**2 / 6, push * elapsed_s / 2, push
+        moved = map(step, *map(step, *self._spread))
+        spread = [(x + k * p, v + k * q, a + k * r) for (x, v, a), k in zip(moved, pushes, strict=True)]
+        x, v, a = step(*self._state)
+        total = spread[0][0] + noise * noise
+        p, q, r = spread[0][0] / total, spread[0][1] / total, spread[0][2] / total
+        self._state = (x + p * (value - x), v + q * (value - x), a + r * (value - x))
+        self._spread = [(x - x * p, v - x * q, a - x * r) for x, v, a in spread]
+
+    def update(self, value: float, noise: float, elapsed_s: float, leap_per_s: float) -> Course:
+        noise = math.hypot(noise, LEAST_NOISE)
         self._filter(value, noise, elapsed_s)
-        value, per_s, per_s2 = self._state.tolist()
+        value, per_s, per_s2 = self._state
 
         # A leap ends too suddenly to be foreseen, and landing late is better than landing sharp.
-        fading = self._leap_per_s * math.exp(-elapsed_s / tuning.leap_s)
-        self._leap_per_s = max(abs(per_s), fading)
-        boldness = 1 / (1 + (self._leap_per_s / tuning.leap_per_s) ** 2)
+        self._leap_per_s = max(abs(per_s), self._leap_per_s * math.exp(-elapsed_s / LEAP_S))
+        leap = self._leap_per_s + SLOWING * (self._leap_per_s - abs(per_s))
+        boldness = 0.98 / (1 + (leap / leap_per_s) ** 2)
 
         # Stir is distance from the resting value, so even a small vibrato keeps it up.
-        self._resting += (value - self._resting) * -math.expm1(-elapsed_s / tuning.rest_s)
+        self._resting += (value - self._resting) * -math.expm1(-elapsed_s / REST_S)
         away = value - self._resting
-        stir = min((away / (tuning.rest_noises * noise)) ** 2, 9)
-        self._stir = max(stir, self._stir * math.exp(-elapsed_s / tuning.stir_s))
-        moving = self._stir**2 / (1 + self._stir**2) * 82 / 81
+        stir = min(abs(away) / (REST_NOISES * noise), 3) ** 4
+        self._stir = max(stir, self._stir * math.exp(-2 * elapsed_s / STIR_S))
+        moving = self._stir / (1 + self._stir) * 82 / 81  # 1 at the most stir, which is 81
         boldness *= moving
-        return Course(self._resting + moving * away, boldness * per_s, boldness * per_s2)
+        return Course(self._resting + moving * away, boldness * per_s, boldness * BEND_GAIN * per_s2)

@@ -13,15 +13,18 @@ import numpy as np
 from appliance.vision import edges
 from appliance.vision.edges import Floats
 from appliance.vision.frame import Picture
-from appliance.vision.outline import Outline, Points, trust
+from appliance.vision.outline import FAINT_LEVELS, Outline, Points, trust
 from appliance.vision.search import search
 
 STRAY_PX = 0.6  # a point this far from the affine map counts by a quarter
-LOCKED, SEEN = 0.62, 0.4  # shares of the outline's edges that are found in their places
+LOCKED, SEEN = 0.55, 0.35  # shares of the outline's edges that are found in their places
 MOST_BEND = 0.2  # of the root of the hand's area
 TIP_PX = 0.7  # the outer edge is a mean over the points this close to the outermost
+# That mean, and the steepest fall of light on a rounded finger, both lie inside its silhouette.
+RIM_PX = 1.1
 # Holds the map where it was predicted in directions that no edge measures.
 _STIFFNESS = np.diag([0.02, 0.1, 0.1] * 2).astype(np.float32)
+_SHAPE = np.array([0, 1, 1] * 2, np.float32)
 
 
 class Fit(NamedTuple):
@@ -30,6 +33,8 @@ class Fit(NamedTuple):
     moved_px: float  # how far the pose was from its prediction
     found: float  # the share of the edges that are in their places
     noise_px: float
+    rigid: float = 0  # the share of the edges that the affine map alone explains
+    holds: Floats | None = None  # how firmly each point is on its edge, from 0 to 1
 
 
 class Alignment:
@@ -40,47 +45,51 @@ class Alignment:
         spans = (outline.points - self._centre) / self._span_px
         basis = np.stack((np.ones(len(spans), np.float32), spans.real, spans.imag), axis=1)
         self._shifts = np.hstack((basis, 1j * basis)).astype(np.complex64)
-        self._slopes = np.ascontiguousarray((self._shifts / outline.normals[:, None]).real)
-        self._trust = trust(outline.heights) / (1 + outline.biases_px**2)
-        self._all_trust = float(self._trust.sum()) + 1e-3
-        self._weights = self._trust / self._all_trust
+        self._slopes = np.ascontiguousarray((self._shifts / outline.normals[:, None]).real.T)
+        trusts = trust(outline.heights) / (1 + outline.biases_px**2)
+        self._trust, self._all_trust = trusts, float(trusts.sum()) + 1e-3
+        self._pliancy = trust(2 * outline.heights)  # the line across the wrist has no edge to follow
+        self._squares = outline.heights**2 + 1e-3
         pose = np.linalg.solve(basis.T @ basis, basis.T @ moved)
         self.pose = np.concatenate((pose.real, pose.imag)).astype(np.float32)
         self._bends_px = edges.along(((moved - self._shifts @ self.pose) / outline.normals).real)
         self.points = self._place(self.pose, self._bends_px)
-        self.noise_px = 0.0
+        self.found = self.rigid = self.noise_px = self.bent_px = 0.0
+        self._last = Fit(self.pose, self._bends_px, 0, 0, 0)
 
     def _place(self, pose: Floats, bends_px: Floats) -> Points:
         return self.outline.points + self._shifts @ pose + self.outline.normals * bends_px
 
     def _fit(self, bgr: Picture, pose: Floats, bends_px: Floats) -> Fit:
         outline, slopes = self.outline, self._slopes
-        lines = outline.probes.sample(bgr, self._place(pose, bends_px))
-        offsets_px, heights = outline.probes.locate(lines, outline.contrasts)
+        points = self._place(pose, bends_px)
+        offsets_px, heights = outline.probes.locate(bgr, points, outline.contrasts)
         # An edge much weaker or stronger than before is probably another edge.
-        likeness = 2 * heights * outline.heights / (heights**2 + outline.heights**2 + 1e-3)
-        likeness *= likeness
-        offsets_px -= outline.biases_px
-        wanted_px = offsets_px + bends_px
+        squares = heights * heights
+        likeness = heights * outline.heights / (squares + self._squares)
+        likeness *= 4 * likeness
         alike = self._trust * likeness
-        weights = alike / (1 + bends_px**2)
-        for stray_px in (2 * STRAY_PX, STRAY_PX, STRAY_PX):
-            weighted = slopes.T * weights
-            change = cv2.solve(weighted @ slopes + _STIFFNESS, weighted @ wanted_px[:, None])[1][
-                :, 0
-            ]
-            left_px = wanted_px - slopes @ change
-            weights = alike / (1 + (left_px / stray_px) ** 2) ** 2
-        # Where an edge has faded, the bend relaxes.
-        most_px = MOST_BEND * self._span_px
-        bent_px = np.minimum(
-            np.maximum(edges.along(left_px * trust(2 * heights)), -most_px), most_px
-        )
-        misses = (left_px - bent_px) ** 2
-        found = float(alike @ (1 / (1 + misses + 0.03 * left_px**2))) / self._all_trust
-        total = float(weights.sum()) + 1e-3
-        noise_px = 2 * math.sqrt(float(weights @ misses) + 1e-3) / total
-        return Fit(pose + change, bent_px, float(np.abs(change).max()), found, noise_px)
+        wanted_px = offsets_px + bends_px - outline.biases_px
+        weights = alike / (1 + bends_px * bends_px)
+        for stray_px in (1.5 * STRAY_PX, STRAY_PX, STRAY_PX):
+            weighted = slopes * weights
+            sums = weighted @ slopes.T + _STIFFNESS
+            change = cv2.solve(sums, weighted @ wanted_px[:, None])[1][:, 0]
+            left_px = wanted_px - change @ slopes
+            strays = left_px * left_px
+            weights = alike * np.square(stray_px**2 / (stray_px**2 + strays))
+            rigid = float(weights.sum()) / self._all_trust if stray_px == STRAY_PX else 0
+            if rigid > 0.7:
+                break
+        # Where an edge has faded or changed, the bend relaxes.
+        relaxed_px = 0.7 * bends_px
+        belief = np.minimum(2 * likeness, squares / (squares + FAINT_LEVELS**2 / 4))
+        bent_px = edges.along(relaxed_px + (left_px - relaxed_px) * belief * self._pliancy)
+        misses = np.square(left_px - bent_px)
+        holds = likeness / (1 + misses + 0.01 * strays)
+        found = float(self._trust @ holds) / self._all_trust
+        noise_px = 2 * math.sqrt(float(weights @ misses) + 1e-3) / (rigid * self._all_trust + 1e-3)
+        return Fit(pose + change, bent_px, max(map(abs, change.tolist())), found, noise_px, rigid, holds)
 
     def _settle(self, bgr: Picture, pose: Floats, bends_px: Floats) -> Fit:
         fit = self._fit(bgr, pose, bends_px)
@@ -89,23 +98,35 @@ class Alignment:
             fit = self._fit(bgr, fit.pose, bends_px)
         return fit
 
-    def follow(self, bgr: Picture, expected: complex) -> bool:
-        """Move to this frame, from a guess at the hand's shift. False if the hand is not there."""
-        pose = _shifted(self.pose, expected)
-        fit = self._settle(bgr, pose, self._bends_px)
+    def follow(self, bgr: Picture, expected: complex, carry: float) -> bool:
+        """Move to this frame. False if the hand is not there.
+
+        `expected` is a guess at the hand's shift, and `carry` the share of its last change of
+        shape that is expected again.
+        """
+        pose, bends_px = _shifted(self.pose, expected), self._bends_px
+        pose += carry * _SHAPE * (self.pose - self._last.pose)
+        if self.bent_px > 1:
+            bends_px = bends_px + carry * (bends_px - self._last.bends_px)
+        fit = self._settle(bgr, pose, bends_px)
         if fit.found < LOCKED:
-            straight = np.zeros_like(self._bends_px)
-            shift = search(bgr, self.outline, self._place(pose, straight))
+            shift = search(bgr, self.outline, self._place(pose, bends_px))
             if shift is None and fit.found < SEEN:
                 return False
-            if shift is not None:
-                other = self._settle(bgr, _shifted(pose, shift), straight)
+            if shift:
+                other = self._settle(bgr, _shifted(pose, shift), self._bends_px)
                 if max(fit.found, other.found) < SEEN:  # blurred: only its colours are left
-                    fit = Fit(_shifted(pose, shift), straight, 0, 0, 1.0)
+                    fit = Fit(_shifted(pose, shift), self._bends_px, 0, 0, 1.0)
                 elif other.found > fit.found + 0.05:
                     fit = other
-        self.pose, self._bends_px, self.noise_px = fit.pose, fit.bends_px, fit.noise_px
-        self.points = self._place(fit.pose, fit.bends_px)
+        self._last = fit._replace(pose=self.pose, bends_px=self._bends_px)
+        self.pose, self._bends_px = fit.pose, fit.bends_px
+        self.found, self.rigid, self.noise_px = fit.found, fit.rigid, fit.noise_px
+        self.bent_px = math.sqrt(float(fit.bends_px @ fit.bends_px) / len(bends_px))
+        if self.bent_px > 1:
+            most_px = MOST_BEND * self._span_px
+            self._bends_px = fit.bends_px.clip(-most_px, most_px)
+        self.points = self._place(fit.pose, self._bends_px)
         return True
 
     def outer_edge_px(self, outward: int) -> float:
@@ -113,7 +134,13 @@ class Alignment:
         x = self.points.real
         reach = x * np.float32(outward / TIP_PX)
         weights = np.exp(np.maximum(reach - reach.max(), -30))
-        return float(weights @ (x - x[0]) / weights.sum()) + float(x[0])
+        return float(weights @ (x - x[0]) / weights.sum()) + float(x[0]) + outward * RIM_PX
+
+    def holds_outer_edge(self, outward: int) -> bool:
+        """Whether the points at the outer edge are still on the edges that they were given."""
+        reach_px = self.points.real * outward
+        weights = self._trust * (reach_px > reach_px.max() - 4)
+        return self._last.holds is not None and weights @ self._last.holds >= 0.45 * weights.sum()
 
     def outermost(self, outward: int) -> int:
         return int((self.points.real * outward).argmax())

@@ -1,5 +1,6 @@
 """Split the network's maps into the hands that the instrument accepts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,10 @@ from appliance.vision.network import Logits
 
 # sqrt(area / picture area). A hand this small is over 1.5 m from a 62 degree lens.
 SMALLEST_SIZE = 0.065
+# A cell belongs to a hand from this share up. Under a half, it keeps the blurred rim, as people do
+# when they draw round a hand, and it keeps a faint finger joined on.
+LEAST_SHARE = 0.25
+_LEAST_LOGIT = math.log(LEAST_SHARE / (1 - LEAST_SHARE))
 # Faces and wood can light up the mask, but seldom with a confident palm as well.
 SURE_PALM_LOGIT = 1.0
 SURE_HAND_LOGIT = 2.0
@@ -53,8 +58,8 @@ def _owners(blob: NDArray[np.bool_], palm: NDArray[np.float32]) -> list[NDArray[
 def silhouettes(logits: Logits, width_px: int, height_px: int) -> list[Silhouette]:
     rows, columns = logits.hand.shape
     palms = np.asarray(cv2.resize(logits.palm, (columns, rows)), np.float32)
-    # A low threshold keeps a faint finger joined to its hand.
-    count, numbered, stats, _ = cv2.connectedComponentsWithStats((logits.hand > -1).view(np.uint8))
+    covered = (logits.hand > _LEAST_LOGIT).view(np.uint8)
+    count, numbered, stats, _ = cv2.connectedComponentsWithStats(covered)
     least_cells = SMALLEST_SIZE**2 * rows * columns
     found = []
     for number in np.flatnonzero(stats[1:count, cv2.CC_STAT_AREA] >= least_cells) + 1:
@@ -63,7 +68,7 @@ def silhouettes(logits: Logits, width_px: int, height_px: int) -> list[Silhouett
         window = np.s_[top : y + height + 2, left : x + width + 2]
         hand, palm = logits.hand[window], palms[window]
         for own in _owners(numbered[window] == number, palm):
-            piece = np.where(own | (hand <= -1), hand, np.float32(-3))
+            piece = np.where(own | (hand <= _LEAST_LOGIT), hand, np.float32(-4))
             inside = piece > 0
             if np.count_nonzero(inside) >= least_cells:
                 sure = (
@@ -83,7 +88,7 @@ def coverage(
     fine = cv2.warpAffine(
         shares, to_target, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
-    return (fine > 0.5).view(np.uint8)
+    return np.asarray(fine > LEAST_SHARE).view(np.uint8)
 
 
 def hand_mask(network: Callable[[Picture], Logits], bgr: Picture) -> Picture:

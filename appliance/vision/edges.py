@@ -12,6 +12,7 @@ REACH_PX = 6  # an edge is found this far to either side
 _STEPS_PX = np.arange(-REACH_PX - 2, REACH_PX + 3, dtype=np.float32)
 _PLACES_PX = np.arange(-REACH_PX, REACH_PX + 1, dtype=np.float32)
 _BLUR_PX = 1.1
+_ONES = np.ones(3, np.float32)
 _NEIGHBOURS = np.array([[-1], [0], [1]])
 
 
@@ -37,37 +38,46 @@ _SIDES /= _SIDES.sum(axis=1, keepdims=True)
 class Probes:
     """One line across each point. Points and normals are complex numbers: x + iy, in pixels."""
 
-    def __init__(self, normals: NDArray[np.complex64]) -> None:
+    def __init__(self, normals: NDArray[np.complex64], room_bgr: Picture) -> None:
         self._offsets = normals[:, None] * _STEPS_PX
-        self._starts = np.arange(len(normals)) * len(_PLACES_PX) + 1
+        self._room_bgr = room_bgr
+        self._first_slopes = np.arange(len(normals)) * len(_PLACES_PX) + 1 + _NEIGHBOURS
+        # Two steps inside the first place that can be chosen.
+        self._first_insides = np.arange(len(normals)) * len(_STEPS_PX) + 1
 
-    def sample(self, bgr: Picture, points: NDArray[np.complex64]) -> Floats:
-        """Colours as points by steps by channels, from inside to outside."""
-        return sample(bgr, points[:, None] + self._offsets)
+    def sides(self, bgr: Picture, points: NDArray[np.complex64]) -> tuple[Floats, Floats]:
+        """The colours just inside and just outside each point."""
+        both = _SIDES @ sample(bgr, points[:, None] + self._offsets)
+        return both[:, 0], both[:, 1]
 
-    def locate(self, lines: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
+    def locate(
+        self, bgr: Picture, points: NDArray[np.complex64], contrasts: Floats
+    ) -> tuple[Floats, Floats]:
         """How far out each edge lies in pixels, and its height in grey levels.
 
         `contrasts` are unit colours, inside less outside: an edge the other way round is ignored.
         """
-        slopes = np.einsum("psc,pc->ps", lines, contrasts) @ _SLOPE
+        places = points[:, None] + self._offsets
+        lines = sample(bgr, places)
+        slopes = (lines @ contrasts[:, :, None])[:, :, 0] @ _SLOPE
         best = (slopes[:, 1:-1] * _NEARNESS).argmax(axis=1)
-        before, peak, after = slopes.take(self._starts + best + _NEIGHBOURS)
-        bend = np.maximum(2 * peak - before - after, np.abs(after - before) * 0.5) + 1e-3
-        offsets_px = _PLACES_PX[1:].take(best) + 0.5 * (after - before) / bend
-        return offsets_px, np.maximum(peak, 0)
+        before, peak, after = slopes.take(self._first_slopes + best)
+        tilt = after - before
+        bend = np.maximum(2 * (peak + peak - before - after), np.abs(tilt) + 1e-3)
+        offsets_px = _PLACES_PX[1:].take(best) + tilt / bend
+
+        # An edge with the known room on its inner side belongs to the room.
+        insides = self._first_insides + best
+        gaps = lines.reshape(-1, 3).take(insides, axis=0)
+        gaps -= sample(self._room_bgr, places.take(insides)[None])[0]
+        covered = (gaps * gaps) @ _ONES
+        return offsets_px, np.minimum(np.maximum(peak, 0), covered * 4 / (np.abs(peak) + 1))
 
 
 def sample(bgr: Picture, places: NDArray[np.complex64]) -> Floats:
     grid = places.view(np.float32).reshape(*places.shape, 2)
     colours = cv2.remap(bgr, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
     return np.asarray(colours, np.float32)
-
-
-def sides(lines: Floats) -> tuple[Floats, Floats]:
-    """The colours just inside and just outside each point."""
-    both = _SIDES @ lines
-    return both[:, 0], both[:, 1]
 
 
 def along(values: Floats) -> Floats:

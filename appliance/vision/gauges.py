@@ -1,14 +1,19 @@
 """Join quick, steady measurements that drift with slow, noisy ones that do not."""
 
 import math
+from collections import deque
+from statistics import median
 
 from appliance.vision.outline import Shape
 
 
-def eased(error: float, tolerance: float, slow_s: float, fast_s: float, elapsed_s: float) -> float:
-    """The part of an error to take up now: slowly if it may be noise, quickly if it cannot be."""
-    excess = (error / tolerance) ** 4
-    rate_hz = 1 / slow_s + excess / (1 + excess) / fast_s
+def beyond(value: float, threshold: float) -> float:
+    """A soft switch: near 0 well under the threshold, a half at it, and near 1 well over."""
+    excess = (value / threshold) ** 4
+    return excess / (1 + excess)
+
+
+def taken(error: float, rate_hz: float, elapsed_s: float) -> float:
     return error * -math.expm1(-elapsed_s * rate_hz)
 
 
@@ -17,20 +22,37 @@ class EdgeGauge:
 
     It moves with the whole hand, and is drawn to the edge itself: at once when a finger moves, and
     slowly when the difference is noise. Each new outline puts the edge in a slightly different
-    place; that seam is closed slowly too, so the note neither steps nor drifts.
+    place. That seam is closed only as far as two outlines in a row agree on it, so one bad mask is
+    never heard, and yet the note cannot drift.
     """
+
+    # A seam between these sizes is usually a shadow's edge taken for the skin's, or the reverse.
+    # Either serves for playing, and changing over would be heard, so it closes very slowly.
+    NOISE_PX, WRONG_PX = 1.3, 12.0
 
     def __init__(self, edge_px: float) -> None:
         self.edge_px = edge_px
-        self._seam_px = 0.0
+        self.step_px = 0.0  # between the last two outlines
+        self._seam_px = self._agreed_px = 0.0
+        self._urgent = False
 
-    def rejoin(self, step_px: float) -> None:
-        self._seam_px -= step_px
+    def rejoin(self, step_px: float, lost: bool) -> None:
+        """`lost` says that the old outline was off the edge, so the new one needs no second."""
+        before_px, self._seam_px = self._seam_px, self._seam_px - step_px
+        self._agreed_px = self._seam_px if lost else median((0, before_px, self._seam_px))
+        self.step_px, self._urgent = step_px, lost
 
-    def update(self, carried_px: float, edge_px: float, elapsed_s: float) -> None:
-        self._seam_px -= eased(self._seam_px, 5.0, 1.0, 0.05, elapsed_s)
+    def update(self, carried_px: float, edge_px: float, flexing: float, elapsed_s: float) -> None:
+        """`flexing` goes from 0 for a hand that keeps its shape to 1 for one that is changing it."""
+        wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
+        small = 1 - beyond(self._seam_px, self.NOISE_PX)
+        rate_hz = 0.03 + 1.5 * small**2 + 1.5 * flexing + 20 * wrong
+        closed_px = taken(self._agreed_px, rate_hz, elapsed_s)
+        self._seam_px, self._agreed_px = self._seam_px - closed_px, self._agreed_px - closed_px
         self.edge_px += carried_px
-        self.edge_px += eased(edge_px + self._seam_px - self.edge_px, 1.8, 0.5, 0.012, elapsed_s)
+        error_px = edge_px + self._seam_px - self.edge_px
+        rate_hz = 2.5 + 100 * beyond(error_px, 2.2 - 1.3 * flexing)
+        self.edge_px += taken(error_px, rate_hz, elapsed_s)
 
 
 class ScaleGauge:
@@ -38,15 +60,20 @@ class ScaleGauge:
 
     def __init__(self, length_px: float) -> None:
         self.length_px = length_px
-        self._owed = 0.0  # the log of the ratio still to be made up
+        self._error = self._owed = 0.0  # logs of ratios: the last seen, and the part believed
+        self._doubt = 1.0  # rises when the outline's own growth could not be used
 
     def anchor(self, measured_px: float, believed_px: float) -> None:
-        self._owed = math.log(measured_px / believed_px)
+        before, self._error = self._error, math.log(measured_px / believed_px)
+        self._owed = median((0, before, self._error))
 
-    def update(self, log_growth: float, elapsed_s: float) -> None:
-        paid = eased(self._owed, 0.07, 2.5, 0.08, elapsed_s)
-        self._owed -= paid
-        self.length_px *= math.exp(log_growth + paid)
+    def update(self, log_growth: float, morphing: float, elapsed_s: float) -> None:
+        self._doubt = max(morphing, self._doubt * math.exp(-elapsed_s / 0.5))
+        rate_hz = 0.25 + 12 * max(self._doubt**2, beyond(self._owed, 0.16))
+        paid = taken(self._owed, rate_hz, elapsed_s)
+        self._owed, self._error = self._owed - paid, self._error - paid
+        # Fingers that close draw the outline in as if the hand had risen.
+        self.length_px *= math.exp(log_growth * max(1 - 1.3 * morphing, 0) + paid)
 
 
 class OpenSize:
@@ -58,13 +85,26 @@ class OpenSize:
 
     # An open hand's ratios. A fist or an edge-on hand exceeds one of them, and must not teach it.
     MOST_PER_PALM, MOST_PER_LENGTH = 1.5, 0.66
+    LEEWAY = 1.05
 
     def __init__(self) -> None:
+        self._recent: deque[Shape] = deque(maxlen=5)
         self._per_palm = self._per_length = 0.0
 
-    def __call__(self, shape: Shape) -> float:
-        # The margin keeps the steadiest of the three, the area, in charge while the pose holds.
-        learnt = 0.98 * shape.root_area
-        self._per_palm = max(self._per_palm, min(learnt / shape.palm, self.MOST_PER_PALM))
-        self._per_length = max(self._per_length, min(learnt / shape.length, self.MOST_PER_LENGTH))
-        return max(shape.root_area, self._per_palm * shape.palm, self._per_length * shape.length)
+    def __call__(self, shape: Shape, believed_px: float) -> float:
+        # Medians, or each unlucky mask would leave the hand a little quieter for good.
+        self._recent.append(shape)
+        per_palm = median(seen.root_area / seen.palm for seen in self._recent)
+        per_length = median(seen.root_area / seen.length for seen in self._recent)
+        per_palm = max(self._per_palm, min(per_palm, self.MOST_PER_PALM))
+        per_length = max(self._per_length, min(per_length, self.MOST_PER_LENGTH))
+        # A hidden part can hold the size up but never raise it. Ratios that would were learnt from
+        # masks that ended somewhere else on the wrist.
+        per_palm = min(per_palm, self.LEEWAY * believed_px / shape.palm)
+        per_length = min(per_length, self.LEEWAY * believed_px / shape.length)
+        if len(self._recent) == self._recent.maxlen:
+            self._per_palm, self._per_length = per_palm, per_length
+        opened_px = max(per_palm * shape.palm, per_length * shape.length)
+        # The estimate for a closed hand is good to a few percent, and errs toward quiet.
+        opened_px *= 1 + (self.LEEWAY - 1) * beyond(max(opened_px / shape.root_area - 1, 0), 0.08)
+        return max(shape.root_area, min(opened_px, believed_px))

@@ -80,24 +80,23 @@ def _spread(chain: Points, outward: int, span_px: float) -> tuple[Points, Points
     # OpenCV traces an outer border anticlockwise on the screen.
     normals = 1j * np.interp(stops, travelled, tangents)
     normals /= np.abs(normals) + 1e-6
-    points = np.interp(stops, travelled, chain) + normals  # the chain runs through inner pixels
+    points = np.interp(stops, travelled, chain)
     return points.astype(np.complex64), normals.astype(np.complex64)
 
 
-def outline_of(silhouette: Silhouette, bgr: Picture, outward: int) -> Outline:
+def outline_of(silhouette: Silhouette, bgr: Picture, room_bgr: Picture, outward: int) -> Outline:
     """`outward` is 1 if the pitch hand's outer edge faces right in this frame, and -1 if left."""
     chain, shape = _trace(silhouette)
     points, normals = _spread(chain, outward, shape.root_area)
-    probes = Probes(normals)
+    probes = Probes(normals, room_bgr)
     # The second pass starts from the edges themselves, and so forgets the network's own error.
     for _ in range(2):
-        lines = probes.sample(bgr, points)
-        inside, outside = edges.sides(lines)
+        inside, outside = probes.sides(bgr, points)
         contrasts = inside - outside
         contrasts /= np.linalg.norm(contrasts, axis=1, keepdims=True) + 1e-3
-        offsets_px, heights = probes.locate(lines, contrasts)
+        offsets_px, heights = probes.locate(bgr, points, contrasts)
         points = points + normals * edges.along(offsets_px * trust(2 * heights))
-    biases_px, heights = probes.locate(probes.sample(bgr, points), contrasts)
+    biases_px, heights = probes.locate(bgr, points, contrasts)
     return Outline(
         points, normals, probes, contrasts, inside, heights, biases_px, shape, silhouette.sure
     )

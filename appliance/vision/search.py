@@ -31,7 +31,12 @@ def _scores(bgr: Picture, outline: Outline, points: Points, shifts: Points) -> e
 
 def search(bgr: Picture, outline: Outline, points: Points) -> complex | None:
     """The shift that best lays `points` on the hand, or None if nothing nearby looks like it."""
-    shifts = _SHIFTS[_scores(bgr, outline, points, _SHIFTS).argmax()] + _FINE
+    coarse = _scores(bgr, outline, points, _SHIFTS)
+    shifts = _SHIFTS[coarse.argmax()] + _FINE
     scores = _scores(bgr, outline, points, shifts)
+    # A hand that changes shape fits nowhere well, and is more likely to have stayed than leapt.
+    staying = 1.3 * coarse[len(coarse) // 2] > scores.max()
     expected = np.minimum(outline.heights[::EVERY] * 1.7, MOST_LEVELS).mean()
-    return complex(shifts[scores.argmax()]) if scores.max() > 0.3 * expected else None
+    if scores.max() < 0.3 * expected:
+        return None
+    return 0j if staying else complex(shifts[scores.argmax()])

@@ -1,15 +1,17 @@
 """One hand through time: a series of outlines, joined so that no join can be heard."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from appliance.vision.alignment import Alignment
 from appliance.vision.frame import Frame
-from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge
+from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, beyond
 from appliance.vision.outline import Outline, Points
 
 BORDER_PX = 4
+SETTLING_SIGHTINGS = 3  # the first outlines are of a hand that is still coming in
 
 
 class Mark(NamedTuple):
@@ -33,6 +35,7 @@ class Track:
         self._outward = outward
         self._open_size = OpenSize()
         self._time_s = time_s
+        self.size = ScaleGauge(outline.shape.root_area)
         self._restart(outline)
         self.seen = False
         self.sightings, self.misses = 1, 0
@@ -42,15 +45,27 @@ class Track:
         self._velocity = 0j
         self._align(Alignment(outline, np.zeros_like(outline.points)))
         self.edge = EdgeGauge(self.alignment.outer_edge_px(self._outward))
-        self.size = ScaleGauge(self._open_size(outline.shape))
+        # Found again, it may look smaller because it is closed or cut, so masks must agree first.
+        self.size = ScaleGauge(max(outline.shape.root_area, self.size.length_px))
         self.palm = ScaleGauge(outline.shape.palm)
-        self._log_scale = 0.0
+        self._flexing = 0.0
 
     def _align(self, alignment: Alignment) -> None:
         self.alignment = alignment
         self._tip = alignment.outermost(self._outward)
         self._carried_px = alignment.carried_px(self._tip)
         self._log_scale = alignment.log_scale()
+
+    @property
+    def settled(self) -> bool:
+        """Whether the outline still fits so well that a new one would tell little."""
+        known = self.seen and self.sightings > SETTLING_SIGHTINGS and not self.misses
+        return known and self._flexing < 0.4 and abs(self.edge.step_px) < EdgeGauge.WRONG_PX / 2
+
+    @property
+    def noise_px(self) -> float:
+        """A finger is followed less smoothly than a whole hand, and prediction must know."""
+        return self.alignment.noise_px + 0.15 * self._flexing**2
 
     def mark(self) -> None:
         self.marked = Mark(
@@ -61,28 +76,30 @@ class Track:
         """Take over an outline of the marked frame, once the track stands on this `frame`."""
         self.sightings, self.misses = self.sightings + 1, 0
         old, marked = self.alignment, self.marked
-        gaps_px = np.abs(outline.points[:, None] - marked.points)
-        if not marked.seen or gaps_px.min(axis=1).mean() > 0.15 * outline.shape.root_area:
+        gaps_px = np.abs(outline.points[:, None] - marked.points[::2])
+        if not marked.seen or gaps_px.min(axis=1).mean() > 0.18 * outline.shape.root_area:
             self._restart(outline)
             self.follow(frame)
             return
-        moved = (old.points - marked.points)[gaps_px.argmin(axis=1)]
+        moved = (old.points - marked.points)[2 * gaps_px.argmin(axis=1)]
         new = Alignment(outline, moved)
-        found = new.follow(frame.bgr, 0j)
+        found = new.follow(frame.bgr, 0j, 0)
         if self.seen and not found:
             return
         self._align(new)
-        self.edge.rejoin(new.outer_edge_px(self._outward) - old.outer_edge_px(self._outward))
-        size_px, palm_px = self._open_size(outline.shape), outline.shape.palm
-        if border_share(outline.points, frame):  # what the border hides has not shrunk
-            size_px, palm_px = max(size_px, marked.size_px), marked.palm_px
-        self.size.anchor(size_px, marked.size_px)
-        self.palm.anchor(palm_px, marked.palm_px)
+        lost = self.sightings <= SETTLING_SIGHTINGS or not old.holds_outer_edge(self._outward)
+        self.edge.rejoin(new.outer_edge_px(self._outward) - old.outer_edge_px(self._outward), lost)
+        shape = outline.shape
+        if not border_share(outline.points, frame):
+            self.size.anchor(self._open_size(shape, marked.size_px), marked.size_px)
+            self.palm.anchor(shape.palm, marked.palm_px)
+        elif shape.root_area > marked.size_px:  # what the border hides has not shrunk
+            self.size.anchor(shape.root_area, marked.size_px)
 
     def follow(self, frame: Frame) -> None:
         alignment, elapsed_s = self.alignment, max(frame.time_s - self._time_s, 1e-3)
         before = complex(alignment.pose[0], alignment.pose[3])
-        self.seen = alignment.follow(frame.bgr, self._velocity * min(elapsed_s, 0.05))
+        self.seen = alignment.follow(frame.bgr, self._velocity * min(elapsed_s, 0.05), 0.7)
         if not self.seen:
             return
         shift = complex(alignment.pose[0], alignment.pose[3]) - before
@@ -90,7 +107,12 @@ class Track:
         self._time_s = frame.time_s
         carried_px, log_scale = alignment.carried_px(self._tip), alignment.log_scale()
         edge_px = alignment.outer_edge_px(self._outward)
-        self.edge.update(carried_px - self._carried_px, edge_px, elapsed_s)
-        self.size.update(log_scale - self._log_scale, elapsed_s)
-        self.palm.update(log_scale - self._log_scale, elapsed_s)
+        # A new outline starts unbent, so the last one's flexing is remembered for a while.
+        flexing = max(beyond(alignment.bent_px, 1.0), beyond(1 - alignment.found, 0.35))
+        self._flexing = flexing = max(flexing, self._flexing * math.exp(-elapsed_s / 0.1))
+        self.edge.update(carried_px - self._carried_px, edge_px, flexing, elapsed_s)
+        # A thumb may move while the hand rises; only a change of most of the outline hides that.
+        morphing = flexing * beyond(1 - alignment.rigid, 0.47) if alignment.rigid < 0.7 else 0.0
+        self.size.update(log_scale - self._log_scale, morphing, elapsed_s)
+        self.palm.update(log_scale - self._log_scale, morphing, elapsed_s)
         self._carried_px, self._log_scale = carried_px, log_scale

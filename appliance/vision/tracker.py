@@ -20,10 +20,13 @@ class Tracker:
     def __init__(self, mirror: bool) -> None:
         self.outward = -1 if mirror else 1
         self._tracks: list[Track] = []
-        self._pitch: Track | None = None
-        self._volume: Track | None = None
+        self._pair_in_play: tuple[Track, Track] | None = None
         self._paired_s = -math.inf
         self._marked_s = 0.0
+
+    @property
+    def settled(self) -> bool:
+        return len(self._tracks) == 2 and all(track.settled for track in self._tracks)
 
     def mark(self, frame: Frame) -> None:
         """Note that this frame, the last one seen, is going to the network."""
@@ -76,22 +79,19 @@ class Tracker:
         """The pitch hand and the volume hand. Their roles last for as long as the note does."""
         if len(present) != 2:
             return None
-        first, second = present
-        if time_s - self._paired_s > 2 * DROPOUT_S:
-            self._pitch = self._volume = None
-        if self._pitch not in present and self._volume not in present:
-            further = first.alignment.points.real.mean() - second.alignment.points.real.mean()
-            self._pitch = first if further * self.outward > 0 else second
-        if self._pitch is second or self._volume is first:
-            first, second = second, first
-        self._pitch, self._volume, self._paired_s = first, second, time_s
-        return first, second
+        if self._pair_in_play is None or time_s - self._paired_s > 2 * DROPOUT_S:
+            volume, pitch = sorted(present, key=lambda t: self.outward * t.alignment.points.real.mean())
+            self._pair_in_play = pitch, volume
+        if set(present) != set(self._pair_in_play):
+            return None  # another hand does not take over a note: it fades in with the next
+        self._paired_s = time_s
+        return self._pair_in_play
 
     def _pitch_hand(self, track: Track, frame: Frame) -> PitchHand:
         width_px = frame.bgr.shape[1]
         edge_share = 0.5 + self.outward * ((track.edge.edge_px + 0.5) / width_px - 0.5)
         return PitchHand(
-            edge_share, track.palm.length_px / width_px, track.alignment.noise_px / width_px
+            edge_share, track.palm.length_px / width_px, track.noise_px / width_px
         )
 
 

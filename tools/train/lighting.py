@@ -29,6 +29,18 @@ def greyed(bgr: Floats, share: float, weights: NDArray[np.floating]) -> Floats:
     return np.asarray(cv2.transform(bgr, mix), np.float32)
 
 
+def side_light(alpha: Floats, rng: Generator) -> Floats:
+    """One hard lamp from the side: the far side of each finger, and of the hand, falls dark."""
+    width_px = 2 * int(rng.integers(2, 11)) + 1
+    mound = cv2.GaussianBlur(alpha, (width_px, width_px), width_px / 3)
+    angle = rng.uniform(0, 2 * np.pi)
+    across, down = (cv2.Sobel(mound, -1, *order) for order in ((1, 0), (0, 1)))
+    away = (np.cos(angle) * across + np.sin(angle) * down) * width_px / 8
+    away += 0.2 * field(rng, alpha.shape, 12)
+    shadow = np.clip((away - rng.uniform(0, 0.5)) * rng.uniform(2, 8), 0, 1)
+    return np.asarray(1 - rng.uniform(0.55, 0.93) * shadow, np.float32)
+
+
 def vary_skin(bgr: Floats, alpha: Floats, rng: Generator) -> Floats:
     """Another skin tone or a glove, under a light of its own."""
     mean_bgr = cv2.mean(bgr, (alpha > 0.5).view(np.uint8))[:3]
@@ -45,9 +57,11 @@ def vary_skin(bgr: Floats, alpha: Floats, rng: Generator) -> Floats:
         bgr = greyed(cv2.blur(bgr, (3, 3)), 1, np.full(3, 1 / 3))
         gains *= rng.uniform(0.2, 1.6, 3)
     light = np.exp(field(rng, bgr.shape, 4) * np.float32(rng.uniform(0, 0.22)))
+    if rng.random() < 0.3:
+        light *= side_light(alpha, rng)
     if rng.random() < 0.3:  # a cast shadow
         cover = field(rng, bgr.shape, int(rng.integers(4, 14))) - rng.uniform(0.2, 1)
-        light *= 1 - rng.uniform(0.4, 0.9) * np.clip(cover * rng.uniform(1.5, 8), 0, 1)
+        light *= 1 - rng.uniform(0.4, 0.93) * np.clip(cover * rng.uniform(1.5, 8), 0, 1)
     # A hand that nobody could see would only teach the network to guess.
     gains *= max(1, 24 / max(float(np.mean(gains * mean_bgr)), 4))
     return shaded(tinted(bgr, gains), light)
@@ -74,7 +88,7 @@ def film(bgr: Floats, rng: Generator) -> Picture:
     bgr = tinted(bgr, gains, rng.normal(0, 8))
     if rng.random() < 0.3:
         bgr = shaded(bgr, np.exp(field(rng, bgr.shape, 3) * np.float32(0.25)))
-    if rng.random() < 0.13:  # skin is pale under infrared, as it is in the red channel
+    if rng.random() < 0.18:  # skin is pale under infrared, as it is in the red channel
         bgr = greyed(bgr, 1, rng.dirichlet([1, 3, 3]))
     elif rng.random() < 0.5:
         bgr = greyed(bgr, rng.uniform(-0.4, 0.6), np.array([0.114, 0.587, 0.299]))

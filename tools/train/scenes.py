@@ -43,13 +43,14 @@ class Scene:
         self.unknown: Floats = np.zeros(size[::-1], np.float32)
         self.hands: list[Floats] = []
 
-    def placing(self, anchor: Sequence[float], zoom: float, spread: float) -> Affine:
+    def placing(self, anchor: Sequence[float], zoom: float, spread: float, slender: float = 1) -> Affine:
         """Any turn, flip and stretch that brings `anchor` within `spread` of the middle."""
         rng = self.rng
         angle = rng.normal(0, 0.4) if rng.random() < 0.55 else rng.uniform(0, 2 * np.pi)
         stretch = np.exp(rng.normal(0, 0.09))
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         linear = zoom * np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) @ turn
+        linear *= (1 / slender, slender)
         target = self.size * (0.5 + rng.uniform(-spread, spread, 2))
         return np.asarray(np.c_[linear, target - linear @ anchor])
 
@@ -116,7 +117,7 @@ class Scene:
             bgra = np.vstack([bgra[:215:-1], bgra[215:]])
             y = len(bgra) / 2
         for _ in range(3):  # hands seldom overlap in play
-            placing = self.placing([x, y], zoom, 0.47)
+            placing = self.placing([x, y], zoom, 0.44, np.exp(rng.normal(0.05, 0.07)))
             hand = self.warp(sprite.hand, placing) / 255
             if sum(float((hand * other).sum()) for other in self.hands) < 0.08 * hand.sum():
                 break
@@ -155,7 +156,7 @@ def compose(stock: Stock, size: tuple[int, int], rng: Generator) -> tuple[Pictur
         if rng.random() < 0.15:  # a plain wall or ceiling
             scene.bgr = cv2.blur(scene.bgr, (25, 25))
     room_for_hands = size[0] * size[1] / 24000
-    if kind > 0.58 or not stock.sprites:
+    if kind > 0.54 or not stock.sprites:
         scene.lay_photo(pick_weighted(stock.photos, rng))
         room_for_hands *= 0.3
     else:

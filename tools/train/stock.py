@@ -22,7 +22,7 @@ PHOTO_WEIGHTS = {
     "palms_nigeria": 2,
 }
 SPRITE_WEIGHTS = {
-    "rendered": 42,
+    "rendered": 50,
     "cut_subhi_webcam": 10,
     "cut_lebanese_gestures": 10,
     "cut_hands_backs": 7,

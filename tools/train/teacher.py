@@ -107,10 +107,10 @@ def label_boxed(
         paint(label, teacher.mask(bgr, prompts), bounds(marks, 0.1), marks)
     for box in boxes:
         found = sum(holds(bounds(box, 0.1), marks) for marks in hands)
-        if shared and found < 2:
-            paint(label, None, box, None)
-        elif not found:
+        if not found and not shared:
             paint(label, teacher.mask(bgr, [box]), box, None)
+        elif (shared and found < 2) or (label == Part.UNKNOWN).any():
+            paint(label, None, box, None)
     return label
 
 

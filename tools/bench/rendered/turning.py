@@ -51,8 +51,10 @@ def turning(studio: Studio, band_share: float = 0) -> Iterator[Outcome]:
         seen = np.array([h.pitch.edge_share if h.pitch else np.nan for h in hands])
         seen_errors = edge_cents(seen) - true_cents
         inside = (frames_s >= START_S) & (frames_s < END_S)
+        tracked = seen_errors[inside & np.isfinite(seen_errors)]
         figures = [
             Figure("silent_ms", 1000 * STEP_S * (errors.size - sounded.size), most=0),
+            Figure("tracked_rms_cents", rms(tracked), most=10),
             Figure("error_rms_cents", rms(sounded), most=10),
             Figure("error_rms_less_offset_cents", rms(sounded - sounded.mean()), most=10),
             Figure("glitch_cents", glitch(sounded), most=30),

@@ -51,3 +51,15 @@ def random_pose(rng: np.random.Generator) -> Pose:
         wrist_bend_deg=float(np.clip(rng.normal(-5, 22), -55, 55)),
         wrist_wave_deg=float(np.clip(rng.normal(-3, 10), -28, 18)),
     )
+
+
+def knuckled_pose(rng: np.random.Generator) -> Pose:
+    """Fingers bent at the knuckles on a straight wrist: from the side, easily taken for a wrist."""
+    pose = random_pose(rng)
+    bends_deg = rng.uniform((15, 0, 0), (70, 55, 30)) + rng.normal(0, 7, (4, 1))
+    return replace(
+        pose,
+        curl_deg=np.maximum(bends_deg, 0),
+        spread=pose.spread / 2,
+        wrist_bend_deg=pose.wrist_bend_deg / 3,
+    )

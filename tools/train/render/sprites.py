@@ -14,10 +14,12 @@ from .look import random_look
 from .makehuman import MakeHuman
 from .pose import Pose, wrist_turn
 from .raster import Layer, draw
-from .repertoire import random_pose
+from .repertoire import knuckled_pose, random_pose
 
 WIDTH_PX, HEIGHT_PX, MARGIN_PX = 192, 320, 4
 HAND_EXTENT_PX = (130, 170)
+# From below, a pitch hand is often seen from its side, where the palm looks like more forearm.
+FIRST_EDGE_ON, FIRST_KNUCKLED = 6000, 9500
 
 
 class SpriteMaker:
@@ -33,7 +35,8 @@ class SpriteMaker:
         light = random_light(self._rooms, rng, backlit=rng.random() < 0.2)
         while True:
             figure = Figure(arm, random_clothes(arm, rng), look, right=rng.random() < 0.5)
-            shape = _random_view(figure, random_pose(rng), rng)
+            pose = random_pose(rng) if index < FIRST_KNUCKLED else knuckled_pose(rng)
+            shape = _random_view(figure, pose, index >= FIRST_EDGE_ON, rng)
             camera = _fit_camera(figure, shape, rng.uniform(*HAND_EXTENT_PX))
             if camera is None:
                 continue
@@ -55,10 +58,12 @@ def write_sprites(data: Path, folder: Path, count: int) -> None:
             _write_png(colour_path, layer.bgra)
 
 
-def _random_view(figure: Figure, pose: Pose, rng: np.random.Generator) -> Shape:
+def _random_view(figure: Figure, pose: Pose, edge_on: bool, rng: np.random.Generator) -> Shape:
     # Mostly palms and backs; the rest from any side, which includes edge-on.
     roll_deg = rng.choice([rng.normal(0, 25), rng.normal(180, 25), rng.uniform(0, 360)])
     tilt_deg = np.clip(rng.normal(0, 27), -65, 65)
+    if edge_on:
+        roll_deg, tilt_deg = rng.choice([-1, 1]) * rng.normal(80, 20), tilt_deg / 2
     # The forearm is oriented, not the palm, so that it always runs down the picture.
     rotation = orientation(roll_deg, tilt_deg, rng.normal(0, 3)) @ wrist_turn(pose).T
     palm_cm = rotation @ figure.palm_centre_cm * [-1 if figure.right else 1, 1, 1]
