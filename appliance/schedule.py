@@ -42,7 +42,10 @@ class Schedule:
         height_px, width_px = frame.bgr.shape[:2]
         found = silhouettes(self._room.weigh(self._network(frame.bgr), frame), width_px, height_px)
         found.sort(key=lambda hand: (hand.sure, hand.logits.size), reverse=True)
-        outlines = [outline_of(hand, frame.bgr, self._room.bgr, self._outward) for hand in found[:MOST_HANDS]]
+        outlines = [
+            outline_of(hand, frame.bgr, self._room.bgr, self._outward)
+            for hand in found[:MOST_HANDS]
+        ]
         self.runs, self.cpu_s = self.runs + 1, self.cpu_s + time.thread_time() - started_s
         return outlines
 

@@ -33,8 +33,13 @@ class Vision(Struct, frozen=True):
     ] = ""
     network_hz: Annotated[
         float,
-        about("How often the network may look for hands. It takes a third of this while they keep their "
-            "shape. The tracker sees every frame.", "Hz", 2, 60),
+        about(
+            "How often the network may look for hands. It takes a third of this while they keep "
+            "their shape. The tracker sees every frame.",
+            "Hz",
+            2,
+            60,
+        ),
     ] = 12.0
 
 

@@ -73,13 +73,15 @@ class Player:
         height = min(height, self._whole_height)
 
         elapsed_s = time_s - self._note.time_s if self._note else math.inf
-        if not 0 < elapsed_s <= LONGEST_STEP_S:
+        if pitch_hand.jumped or not 0 < elapsed_s <= LONGEST_STEP_S:
             self._pitch, self._height = Predictor(cents), Predictor(height * CENTS_PER_HEIGHT)
             elapsed_s = LONGEST_STEP_S
         pace = self._pace
         lead_s, leap_per_s = daring(pace.interval_s, pace.unevenness_s)
         pitch = self._pitch.update(cents, noise_cents, elapsed_s, leap_per_s)
-        scaled = self._height.update(height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, elapsed_s, leap_per_s)
+        scaled = self._height.update(
+            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, elapsed_s, leap_per_s
+        )
         value, per_s, per_s2 = (number / CENTS_PER_HEIGHT for number in scaled)
         course = Course(value, HEIGHT_BOLDNESS * per_s, 0.6 * per_s2)
         if not volume_hand.whole:

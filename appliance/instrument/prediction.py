@@ -66,12 +66,18 @@ class Predictor:
         kept = math.exp(-DAMPING_PER_S * elapsed_s)
 
         def step(x: float, v: float, a: float) -> tuple[float, float, float]:
-            return x + near * v + far * a, cosine * v + near * a, kept * (cosine * a - rate * sine * v)
+            return (
+                x + near * v + far * a,
+                cosine * v + near * a,
+                kept * (cosine * a - rate * sine * v),
+            )
 
         push = AGILITY * math.sqrt(elapsed_s)
         pushes = p, q, r = push * elapsed_s**2 / 6, push * elapsed_s / 2, push
         moved = map(step, *map(step, *self._spread))
-        spread = [(x + k * p, v + k * q, a + k * r) for (x, v, a), k in zip(moved, pushes, strict=True)]
+        spread = [
+            (x + k * p, v + k * q, a + k * r) for (x, v, a), k in zip(moved, pushes, strict=True)
+        ]
         x, v, a = step(*self._state)
         total = spread[0][0] + noise * noise
         p, q, r = spread[0][0] / total, spread[0][1] / total, spread[0][2] / total
@@ -95,4 +101,6 @@ class Predictor:
         self._stir = max(stir, self._stir * math.exp(-2 * elapsed_s / STIR_S))
         moving = self._stir / (1 + self._stir) * 82 / 81  # 1 at the most stir, which is 81
         boldness *= moving
-        return Course(self._resting + moving * away, boldness * per_s, boldness * BEND_GAIN * per_s2)
+        return Course(
+            self._resting + moving * away, boldness * per_s, boldness * BEND_GAIN * per_s2
+        )

@@ -47,7 +47,7 @@ class Renderer:
     def render(self, now_s: float, sound_s: float, count: int) -> NDArray[np.float32]:
         """`now_s` is on the clock of arrivals, and `sound_s` on that of the frames."""
         steps = self._oscillator.steps(count)
-        into_s = np.arange(1, steps + 1) * (count / self._rate_hz / steps)
+        into_s = np.arange(1, steps + 1, dtype=np.float64) * (count / self._rate_hz / steps)
         gates = self._gate + into_s / (FADE_IN_S if now_s < self._stale_s else -FADE_OUT_S)
         gates = np.minimum(np.maximum(gates, 0), 1)
         self._gate = gates[-1]

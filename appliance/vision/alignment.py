@@ -48,11 +48,14 @@ class Alignment:
         self._slopes = np.ascontiguousarray((self._shifts / outline.normals[:, None]).real.T)
         trusts = trust(outline.heights) / (1 + outline.biases_px**2)
         self._trust, self._all_trust = trusts, float(trusts.sum()) + 1e-3
-        self._pliancy = trust(2 * outline.heights)  # the line across the wrist has no edge to follow
+        self._pliancy = trust(
+            2 * outline.heights
+        )  # the line across the wrist has no edge to follow
         self._squares = outline.heights**2 + 1e-3
         pose = np.linalg.solve(basis.T @ basis, basis.T @ moved)
         self.pose = np.concatenate((pose.real, pose.imag)).astype(np.float32)
-        self._bends_px = edges.along(((moved - self._shifts @ self.pose) / outline.normals).real)
+        beside_px = ((moved - self._shifts @ self.pose) / outline.normals).real
+        self._bends_px = edges.along(beside_px.astype(np.float32))
         self.points = self._place(self.pose, self._bends_px)
         self.found = self.rigid = self.noise_px = self.bent_px = 0.0
         self._last = Fit(self.pose, self._bends_px, 0, 0, 0)
@@ -89,7 +92,9 @@ class Alignment:
         holds = likeness / (1 + misses + 0.01 * strays)
         found = float(self._trust @ holds) / self._all_trust
         noise_px = 2 * math.sqrt(float(weights @ misses) + 1e-3) / (rigid * self._all_trust + 1e-3)
-        return Fit(pose + change, bent_px, max(map(abs, change.tolist())), found, noise_px, rigid, holds)
+        return Fit(
+            pose + change, bent_px, max(map(abs, change.tolist())), found, noise_px, rigid, holds
+        )
 
     def _settle(self, bgr: Picture, pose: Floats, bends_px: Floats) -> Fit:
         fit = self._fit(bgr, pose, bends_px)
@@ -155,7 +160,8 @@ class Alignment:
         both = math.log(max(math.hypot(2 + xx + yy, xy - yx) / 2, 0.1))
         # The first 0.2% of a difference between the directions is noise.
         uneven = max(math.hypot(xx - yy, xy + yx) / 2 - 0.002, 0)
-        return math.copysign(max(abs(both) - uneven, 0), both)
+        # In doubt it errs toward nearer, which is quieter.
+        return max(both - uneven, 0) if both > 0 else min(both + 1.2 * uneven, 0.1 * uneven)
 
 
 def _shifted(pose: Floats, shift: complex) -> Floats:

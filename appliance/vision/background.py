@@ -34,7 +34,9 @@ class Background:
         """Lower the hand's logits where this frame shows the known room, and learn the rest."""
         bgr, (rows, columns) = frame.bgr, logits.hand.shape
         double = cv2.resize(bgr, (2 * columns, 2 * rows))
-        cells = np.asarray(cv2.resize(double, (columns, rows), interpolation=cv2.INTER_AREA))
+        cells = np.asarray(
+            cv2.resize(double, (columns, rows), interpolation=cv2.INTER_AREA), np.uint8
+        )
         if self.bgr.shape != bgr.shape:
             self.bgr, self._cells = np.full_like(bgr, UNSEEN_BGR), np.full_like(cells, UNSEEN_BGR)
             self._ages_s = np.zeros_like(logits.hand)
@@ -71,5 +73,7 @@ def _sameness(cells: Picture, known: Picture, clear: Mask) -> NDArray[np.float32
 
 
 def _patched(picture: Picture, patch: Picture, where: Mask) -> Picture:
-    stretched = cv2.resize(where.view(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    stretched = cv2.resize(
+        where.view(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST
+    )
     return np.asarray(cv2.copyTo(patch, stretched, picture.copy()), np.uint8)

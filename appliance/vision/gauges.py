@@ -43,7 +43,7 @@ class EdgeGauge:
         self.step_px, self._urgent = step_px, lost
 
     def update(self, carried_px: float, edge_px: float, flexing: float, elapsed_s: float) -> None:
-        """`flexing` goes from 0 for a hand that keeps its shape to 1 for one that is changing it."""
+        """`flexing` is 0 for a hand that keeps its shape, and 1 for one that is changing it."""
         wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
         small = 1 - beyond(self._seam_px, self.NOISE_PX)
         rate_hz = 0.03 + 1.5 * small**2 + 1.5 * flexing + 20 * wrong

@@ -13,6 +13,7 @@ class PitchHand:
     edge_share: float  # the outer edge, in picture widths from the left, after mirroring
     palm_share: float  # the palm's width, in picture widths
     noise_share: float  # standard error of the edge
+    jumped: bool = False  # found afresh, so its step from the last frame is not a movement
 
 
 @dataclass(frozen=True)

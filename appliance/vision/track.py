@@ -11,6 +11,7 @@ from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, beyond
 from appliance.vision.outline import Outline, Points
 
 BORDER_PX = 4
+SMALL_SIZE, STILL_PX = 0.125, 4
 SETTLING_SIGHTINGS = 3  # the first outlines are of a hand that is still coming in
 
 
@@ -27,7 +28,7 @@ def border_share(points: Points, frame: Frame) -> float:
     height_px, width_px = frame.bgr.shape[:2]
     across = np.abs(points.real - (width_px - 1) / 2) > width_px / 2 - BORDER_PX
     down = np.abs(points.imag - (height_px - 1) / 2) > height_px / 2 - BORDER_PX
-    return np.count_nonzero(across | down) / len(points)
+    return int(np.count_nonzero(across | down)) / len(points)
 
 
 class Track:
@@ -36,13 +37,16 @@ class Track:
         self._open_size = OpenSize()
         self._time_s = time_s
         self.size = ScaleGauge(outline.shape.root_area)
-        self._restart(outline)
+        self._restart(outline, time_s)
         self.seen = False
+        self._travelled = 0j
+        self._lively = False
         self.sightings, self.misses = 1, 0
         self.mark()
 
-    def _restart(self, outline: Outline) -> None:
+    def _restart(self, outline: Outline, time_s: float) -> None:
         self._velocity = 0j
+        self.restarted_s = time_s
         self._align(Alignment(outline, np.zeros_like(outline.points)))
         self.edge = EdgeGauge(self.alignment.outer_edge_px(self._outward))
         # Found again, it may look smaller because it is closed or cut, so masks must agree first.
@@ -57,10 +61,16 @@ class Track:
         self._log_scale = alignment.log_scale()
 
     @property
+    def present(self) -> bool:
+        """A small thing that has never moved is a lamp or a socket, whatever the network says."""
+        return self.seen and self._lively
+
+    @property
     def settled(self) -> bool:
         """Whether the outline still fits so well that a new one would tell little."""
         known = self.seen and self.sightings > SETTLING_SIGHTINGS and not self.misses
-        return known and self._flexing < 0.4 and abs(self.edge.step_px) < EdgeGauge.WRONG_PX / 2
+        fits = self._flexing < 0.4 and self.alignment.found > 0.68
+        return known and fits and abs(self.edge.step_px) < EdgeGauge.WRONG_PX / 2
 
     @property
     def noise_px(self) -> float:
@@ -78,7 +88,7 @@ class Track:
         old, marked = self.alignment, self.marked
         gaps_px = np.abs(outline.points[:, None] - marked.points[::2])
         if not marked.seen or gaps_px.min(axis=1).mean() > 0.18 * outline.shape.root_area:
-            self._restart(outline)
+            self._restart(outline, frame.time_s)
             self.follow(frame)
             return
         moved = (old.points - marked.points)[2 * gaps_px.argmin(axis=1)]
@@ -105,10 +115,13 @@ class Track:
         shift = complex(alignment.pose[0], alignment.pose[3]) - before
         self._velocity = shift / elapsed_s if frame.time_s > self._time_s else 0j
         self._time_s = frame.time_s
+        self._travelled += shift
+        large = self.size.length_px > SMALL_SIZE * math.sqrt(frame.bgr.size / 3)
+        self._lively = self._lively or large or abs(self._travelled) > STILL_PX
         carried_px, log_scale = alignment.carried_px(self._tip), alignment.log_scale()
         edge_px = alignment.outer_edge_px(self._outward)
         # A new outline starts unbent, so the last one's flexing is remembered for a while.
-        flexing = max(beyond(alignment.bent_px, 1.0), beyond(1 - alignment.found, 0.35))
+        flexing = beyond(alignment.bent_px, 1.0)
         self._flexing = flexing = max(flexing, self._flexing * math.exp(-elapsed_s / 0.1))
         self.edge.update(carried_px - self._carried_px, edge_px, flexing, elapsed_s)
         # A thumb may move while the hand rises; only a change of most of the outline hides that.

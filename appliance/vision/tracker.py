@@ -26,7 +26,8 @@ class Tracker:
 
     @property
     def settled(self) -> bool:
-        return len(self._tracks) == 2 and all(track.settled for track in self._tracks)
+        present = [track for track in self._tracks if track.present]
+        return len(present) == 2 and all(track.settled for track in present)
 
     def mark(self, frame: Frame) -> None:
         """Note that this frame, the last one seen, is going to the network."""
@@ -40,7 +41,7 @@ class Tracker:
             track.follow(frame)
         if outlines is not None:
             self._match(outlines, frame)
-        seen = [track for track in self._tracks if track.seen]
+        seen = [track for track in self._tracks if track.present]
         # A third hand stops the music, so it has to be there twice.
         confirmed = [track for track in seen if track.sightings > 1]
         present = confirmed if len(confirmed) >= 2 else seen
@@ -80,7 +81,9 @@ class Tracker:
         if len(present) != 2:
             return None
         if self._pair_in_play is None or time_s - self._paired_s > 2 * DROPOUT_S:
-            volume, pitch = sorted(present, key=lambda t: self.outward * t.alignment.points.real.mean())
+            volume, pitch = sorted(
+                present, key=lambda t: self.outward * t.alignment.points.real.mean()
+            )
             self._pair_in_play = pitch, volume
         if set(present) != set(self._pair_in_play):
             return None  # another hand does not take over a note: it fades in with the next
@@ -90,9 +93,8 @@ class Tracker:
     def _pitch_hand(self, track: Track, frame: Frame) -> PitchHand:
         width_px = frame.bgr.shape[1]
         edge_share = 0.5 + self.outward * ((track.edge.edge_px + 0.5) / width_px - 0.5)
-        return PitchHand(
-            edge_share, track.palm.length_px / width_px, track.noise_px / width_px
-        )
+        palm_share, noise_share = track.palm.length_px / width_px, track.noise_px / width_px
+        return PitchHand(edge_share, palm_share, noise_share, track.restarted_s == frame.time_s)
 
 
 def _volume_hand(track: Track, frame: Frame) -> VolumeHand:

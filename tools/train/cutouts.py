@@ -18,6 +18,8 @@ from appliance.demo.hands import random_hand
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
+from tools.train.scenes import pick
+from tools.train.stock import read
 
 WIDTH_PX, HEIGHT_PX, WRIST_ROW = 192, 320, 170
 DRAWN_HANDS = 300
@@ -108,11 +110,11 @@ def main(data: Path, cache: Path) -> None:
         folder = cache / f"cut_{sources.source_of(path)}"
         if sources.is_set_aside(path) or not label.exists() or (folder / f"{key}_0.png").exists():
             continue
-        bgr, parts = cv2.imread(str(path)), cv2.imread(str(label), cv2.IMREAD_GRAYSCALE)
+        bgr, parts = read(path, cv2.IMREAD_COLOR), read(label)
         for number, marks in enumerate(landmarks[key]):
             if sprite := cut_out(bgr, parts, np.array(marks), rng):
                 if rng.random() < 0.35:
-                    add_sleeve(sprite[0], cv2.imread(str(cloths[rng.integers(len(cloths))])), rng)
+                    add_sleeve(sprite[0], read(pick(cloths, rng), cv2.IMREAD_COLOR), rng)
                 save(folder, f"{key}_{number}", *sprite)
     for index in range(DRAWN_HANDS):
         if not (cache / "drawn" / f"{index}_hand.png").exists():

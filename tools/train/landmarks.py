@@ -13,6 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from tools.train import sources
+from tools.train.stock import read
 
 
 @click.command(help=__doc__)
@@ -22,7 +23,7 @@ def main(data: Path, cache: Path) -> None:
     finder = mediapipe.solutions.hands.Hands(static_image_mode=True, min_detection_confidence=0.4)
     found = {}
     for path in tqdm(sources.pictures(data, *sources.BOXED, *sources.SHARED_BOX, *sources.MASKED)):
-        bgr = cv2.imread(str(path))
+        bgr = read(path, cv2.IMREAD_COLOR)
         # The palm detector misses hands that fill the picture.
         pad_px = 0 if sources.source_of(path).endswith("webcam") else len(bgr) // 4
         rgb = np.pad(bgr[..., ::-1], ((pad_px, pad_px), (pad_px, pad_px), (0, 0)))

@@ -1,5 +1,7 @@
 """What skin, lamps and cameras do to a picture. Pictures here are float32 BGR from 0 to 255."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -7,7 +9,7 @@ from numpy.typing import NDArray
 
 from appliance.vision.frame import Picture
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]  # float32, which the stubs of numpy and OpenCV lose track of
 
 
 def field(rng: Generator, shape: tuple[int, ...], cells: int) -> Floats:
@@ -79,7 +81,7 @@ def add_lamp(bgr: Floats, rng: Generator) -> Floats:
     glow = cv2.blur(cv2.blur(lamp, (31, 31)), (31, 31))
     light = cv2.blur(lamp, (3, 3)) * (rng.random() < 0.7) + glow * rng.uniform(0.2, 1.5)
     colour = 255 * np.array([rng.uniform(0.4, 1), rng.uniform(0.75, 1), 1])
-    return bgr + tinted(cv2.merge([light] * 3), colour)
+    return np.asarray(bgr + tinted(cv2.merge([light] * 3), colour))
 
 
 def film(bgr: Floats, rng: Generator) -> Picture:
@@ -105,5 +107,6 @@ def film(bgr: Floats, rng: Generator) -> Picture:
     picture = cv2.convertScaleAbs(bgr * np.float32(255 * level) + cv2.merge([noise] * 3))
     if rng.random() < 0.25:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
-        picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+        jpeg = cv2.imencode(".jpg", picture, quality)[1]
+        return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
     return np.asarray(picture, np.uint8)

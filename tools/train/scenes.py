@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from appliance.vision.frame import Picture
-from appliance.vision.preprocess import brighten
+from appliance.vision.preprocess import INPUT_SIZE, brighten
 from tools.train import lighting
 from tools.train.lighting import Floats
 from tools.train.parts import Part
@@ -17,11 +17,12 @@ from tools.train.stock import Photo, Sprite, Stock
 
 T = TypeVar("T")
 Affine = NDArray[np.float64]
+SKIN_BGR = np.array([75, 95, 130], np.float32)
 ARM_PX = 200  # added to a sprite's arm, so that it leaves the picture
 
 
 def pick(items: Sequence[T], rng: Generator) -> T:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def pick_weighted(groups: Sequence[tuple[float, Sequence[T]]], rng: Generator) -> T:
@@ -31,7 +32,7 @@ def pick_weighted(groups: Sequence[tuple[float, Sequence[T]]], rng: Generator) -
 
 def hand_span_px(rng: Generator) -> float:
     """The square root of a hand's area at the network's input, where 22 to 70 px is play."""
-    return float(np.clip(46 * np.exp(rng.normal(0, 0.33)), 17, 110))
+    return float(np.clip(48 * np.exp(rng.normal(0, 0.38)), 17, 125))
 
 
 class Scene:
@@ -43,7 +44,9 @@ class Scene:
         self.unknown: Floats = np.zeros(size[::-1], np.float32)
         self.hands: list[Floats] = []
 
-    def placing(self, anchor: Sequence[float], zoom: float, spread: float, slender: float = 1) -> Affine:
+    def placing(
+        self, anchor: Sequence[float], zoom: float, spread: float, slender: float = 1
+    ) -> Affine:
         """Any turn, flip and stretch that brings `anchor` within `spread` of the middle."""
         rng = self.rng
         angle = rng.normal(0, 0.4) if rng.random() < 0.55 else rng.uniform(0, 2 * np.pi)
@@ -54,7 +57,7 @@ class Scene:
         target = self.size * (0.5 + rng.uniform(-spread, spread, 2))
         return np.asarray(np.c_[linear, target - linear @ anchor])
 
-    def warp(self, picture: NDArray[np.generic], placing: Affine, border: int = 0) -> Floats:
+    def warp(self, picture: Floats, placing: Affine, border: int = 0) -> Floats:
         zoom = np.sqrt(abs(np.linalg.det(placing[:, :2])))
         if zoom < 0.7:  # warpAffine only samples, so thin fingers would break up
             picture = (
@@ -79,11 +82,14 @@ class Scene:
         masks = [(photo.label == n).view(np.uint8) for n in range(Part.HAND, photo.label.max() + 1)]
         height, width = photo.label.shape
         anchor, zoom = [width / 2, height / 2], max(self.size) / width * self.rng.uniform(0.8, 1.6)
-        if masks and (moments := cv2.moments(pick(masks, self.rng)))["m00"] > 100:
+        as_shot = self.size == INPUT_SIZE and self.rng.random() < 0.3
+        if as_shot:
+            zoom = np.sqrt(np.prod(self.size) / photo.label.size) * self.rng.uniform(0.8, 1.15)
+        elif masks and (moments := cv2.moments(pick(masks, self.rng)))["m00"] > 100:
             zoom = min(1.1 * hand_span_px(self.rng) / np.sqrt(moments["m00"]), 2)
             if self.rng.random() < 0.85:
                 anchor = [moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]]
-        placing = self.placing(anchor, zoom, 0.33)
+        placing = self.placing(anchor, zoom, 0.12 if as_shot else 0.33)
         # Beyond the photo's edge its last pixels run on, as an arm would, or the room shows.
         border = cv2.BORDER_REPLICATE if self.rng.random() < 0.5 else cv2.BORDER_CONSTANT
         inside = np.ones((height, width), np.uint8)
@@ -106,6 +112,22 @@ class Scene:
         if self.rng.random() < 0.5:
             bgr = lighting.vary_skin(bgr, alpha, self.rng)
         self.cover(bgr, alpha)
+
+    def lay_thing(self, picture: Picture) -> None:
+        """A lump with prongs, like a lamp, a tap or a plug: not all that branches is a hand."""
+        rng, side = self.rng, min(picture.shape[:2])
+        outline = np.zeros(picture.shape[:2], np.uint8)
+        joints = [np.full(2, side // 2)]
+        for _ in range(rng.integers(2, 7)):
+            start = pick(joints, rng)
+            joints.append(np.clip(start + rng.normal(0, 0.17 * side, 2), 0.15 * side, 0.85 * side))
+            ends = (tuple(end.astype(int).tolist()) for end in (start, joints[-1]))
+            cv2.line(outline, next(ends), next(ends), 255, int(side * rng.uniform(0.17, 0.55) ** 2))
+        placing = self.placing([side / 2, side / 2], 1.8 * hand_span_px(rng) / side, 0.5)
+        bgr, alpha = self.warp(picture, placing), self.warp(outline, placing) / 255
+        if rng.random() < 0.6:
+            bgr = lighting.tinted(bgr, np.full(3, 0.4)) + rng.uniform(0.3, 1.2) * SKIN_BGR
+        self.cover(lighting.vary_skin(bgr.astype(np.float32), alpha, rng), alpha)
 
     def lay_sprite(self, sprite: Sprite, arm_only: bool = False) -> None:
         rng = self.rng
@@ -156,7 +178,7 @@ def compose(stock: Stock, size: tuple[int, int], rng: Generator) -> tuple[Pictur
         if rng.random() < 0.15:  # a plain wall or ceiling
             scene.bgr = cv2.blur(scene.bgr, (25, 25))
     room_for_hands = size[0] * size[1] / 24000
-    if kind > 0.54 or not stock.sprites:
+    if kind > 0.5 or not stock.sprites:
         scene.lay_photo(pick_weighted(stock.photos, rng))
         room_for_hands *= 0.3
     else:
@@ -165,6 +187,8 @@ def compose(stock: Stock, size: tuple[int, int], rng: Generator) -> tuple[Pictur
         for patches, chance in ((stock.faces, 0.35), (stock.textures, 0.12)):
             if patches and rng.random() < chance:
                 scene.lay_patch(pick(patches, rng), 2.2 * hand_span_px(rng))
+        if stock.rooms and rng.random() < 0.3:
+            scene.lay_thing(pick(stock.rooms, rng))
         if rng.random() < 0.08:
             scene.lay_sprite(pick_weighted(stock.sprites, rng), arm_only=True)
         room_for_hands *= 1.8 * (rng.random() > (0.5 if kind < 0.14 else 0.08))

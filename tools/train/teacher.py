@@ -18,6 +18,7 @@ from transformers import Sam2Config, Sam2Model
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
+from tools.train.stock import read
 
 TEACHER = "facebook/sam2.1-hiera-tiny"
 # The hands are under 300 px across, so the teacher's native 1024 px would take seven times as long
@@ -146,11 +147,11 @@ def main(data: Path, cache: Path) -> None:
         hands = [np.array(marks) for marks in landmarks[key]]
         if source in sources.MASKED:
             mask = data / source / sources.MASKED[source] / f"{path.stem}.png"
-            label = label_masked(cv2.imread(str(mask), cv2.IMREAD_GRAYSCALE) > 127, hands)
+            label = label_masked(read(mask, cv2.IMREAD_GRAYSCALE) > 127, hands)
         else:
             drawn = [np.reshape(box, (2, 2)) * 1.0 for box in boxes[source].get(path.stem, [])]
             shared = source in sources.SHARED_BOX
-            label = label_boxed(teacher, cv2.imread(str(path)), drawn, hands, shared)
+            label = label_boxed(teacher, read(path, cv2.IMREAD_COLOR), drawn, hands, shared)
         partial = cache / "label.partial"
         partial.write_bytes(cv2.imencode(".png", label)[1].tobytes())
         partial.replace(target)
