@@ -11,8 +11,8 @@ from appliance.vision.hands import DROPOUT_S, Hands, PitchHand, VolumeHand
 # The predictor thinks in cents. At this scale the height's noise and speeds are like a pitch's.
 CENTS_PER_HEIGHT = 400.0
 HEIGHT_NOISE_CENTS = 0.6
-# Level is heard less sharply in time than pitch, and a swell that never happened is a fault.
-HEIGHT_BOLDNESS = 0.95
+# Acceleration carries most of the noise, and a swell that never happened is a fault.
+HEIGHT_BEND_SHARE = 0.75
 # Longer than this between two measurements, and the old speed says nothing about the new.
 LONGEST_STEP_S = 0.06
 _SILENT = {0: State.NO_HANDS, 1: State.ONE_HAND}
@@ -83,7 +83,7 @@ class Player:
             height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, elapsed_s, leap_per_s
         )
         value, per_s, per_s2 = (number / CENTS_PER_HEIGHT for number in scaled)
-        course = Course(value, HEIGHT_BOLDNESS * per_s, 0.6 * per_s2)
+        course = Course(value, per_s, HEIGHT_BEND_SHARE * per_s2)
         if not volume_hand.whole:
             course = Course(min(course.value, height))
         state = State.PLAYING if course.value > 0 else State.TOO_CLOSE

@@ -27,7 +27,7 @@ REST_NOISES = 8.0  # a stir of this many times the noise is half movement, half 
 # By frame interval: how far prediction reaches on average, and the speed that halves it.
 _INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
 _LEADS_S = (0.0234, 0.0362, 0.0425, 0.0)
-_LEAPS_PER_S = (32000.0, 25000.0, 12500.0, 12500.0)
+_LEAPS_PER_S = (32000.0, 25000.0, 15500.0, 15500.0)
 
 
 class Daring(NamedTuple):

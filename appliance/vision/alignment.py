@@ -154,14 +154,12 @@ class Alignment:
         """How far right the affine map alone has carried a point."""
         return float(self._shifts[point, :3].real @ self.pose[:3])
 
-    def log_scale(self) -> float:
-        """How much nearer the hand has come. Closing or tilting changes one direction only."""
+    def stretch(self) -> tuple[float, float]:
+        """The log of the outline's growth, and half the difference between its two directions."""
         _, xx, xy, _, yx, yy = (value / self._span_px for value in self.pose.tolist())
         both = math.log(max(math.hypot(2 + xx + yy, xy - yx) / 2, 0.1))
-        # The first 0.2% of a difference between the directions is noise.
-        uneven = max(math.hypot(xx - yy, xy + yx) / 2 - 0.002, 0)
-        # In doubt it errs toward nearer, which is quieter.
-        return max(both - uneven, 0) if both > 0 else min(both + 1.2 * uneven, 0.1 * uneven)
+        # The first 0.2% of a difference is noise.
+        return both, max(math.hypot(xx - yy, xy + yx) / 2 - 0.002, 0)
 
 
 def _shifted(pose: Floats, shift: complex) -> Floats:

@@ -17,6 +17,14 @@ def taken(error: float, rate_hz: float, elapsed_s: float) -> float:
     return error * -math.expm1(-elapsed_s * rate_hz)
 
 
+def approach(both: float, uneven: float) -> float:
+    """The part of a stretch that means nearer, since closing or tilting changes one direction only.
+
+    In doubt it errs toward nearer, which is quieter.
+    """
+    return max(both - uneven, 0) if both > 0 else min(both + 1.2 * uneven, 0.1 * uneven)
+
+
 class EdgeGauge:
     """The outer edge in pixels.
 
@@ -46,7 +54,7 @@ class EdgeGauge:
         """`flexing` is 0 for a hand that keeps its shape, and 1 for one that is changing it."""
         wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
         small = 1 - beyond(self._seam_px, self.NOISE_PX)
-        rate_hz = 0.03 + 1.5 * small**2 + 1.5 * flexing + 20 * wrong
+        rate_hz = 0.03 + 1.5 * small**2 + 2 * flexing + 20 * wrong
         closed_px = taken(self._agreed_px, rate_hz, elapsed_s)
         self._seam_px, self._agreed_px = self._seam_px - closed_px, self._agreed_px - closed_px
         self.edge_px += carried_px

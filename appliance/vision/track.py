@@ -7,7 +7,7 @@ import numpy as np
 
 from appliance.vision.alignment import Alignment
 from appliance.vision.frame import Frame
-from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, beyond
+from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, approach, beyond
 from appliance.vision.outline import Outline, Points
 
 BORDER_PX = 4
@@ -41,7 +41,7 @@ class Track:
         self.seen = False
         self._travelled = 0j
         self._lively = False
-        self.sightings, self.misses = 1, 0
+        self.sightings, self.misses, self.doubts = 1, 0, 0
         self.mark()
 
     def _restart(self, outline: Outline, time_s: float) -> None:
@@ -58,7 +58,7 @@ class Track:
         self.alignment = alignment
         self._tip = alignment.outermost(self._outward)
         self._carried_px = alignment.carried_px(self._tip)
-        self._log_scale = alignment.log_scale()
+        self._log_scale = approach(*alignment.stretch())
 
     @property
     def present(self) -> bool:
@@ -68,7 +68,7 @@ class Track:
     @property
     def settled(self) -> bool:
         """Whether the outline still fits so well that a new one would tell little."""
-        known = self.seen and self.sightings > SETTLING_SIGHTINGS and not self.misses
+        known = self.seen and self.sightings > SETTLING_SIGHTINGS and not self.misses + self.doubts
         fits = self._flexing < 0.4 and self.alignment.found > 0.68
         return known and fits and abs(self.edge.step_px) < EdgeGauge.WRONG_PX / 2
 
@@ -85,6 +85,7 @@ class Track:
     def adopt(self, outline: Outline, frame: Frame) -> None:
         """Take over an outline of the marked frame, once the track stands on this `frame`."""
         self.sightings, self.misses = self.sightings + 1, 0
+        self.doubts = 0 if outline.sure else self.doubts + 1
         old, marked = self.alignment, self.marked
         gaps_px = np.abs(outline.points[:, None] - marked.points[::2])
         if not marked.seen or gaps_px.min(axis=1).mean() > 0.18 * outline.shape.root_area:
@@ -118,10 +119,11 @@ class Track:
         self._travelled += shift
         large = self.size.length_px > SMALL_SIZE * math.sqrt(frame.bgr.size / 3)
         self._lively = self._lively or large or abs(self._travelled) > STILL_PX
-        carried_px, log_scale = alignment.carried_px(self._tip), alignment.log_scale()
+        both, uneven = alignment.stretch()
+        carried_px, log_scale = alignment.carried_px(self._tip), approach(both, uneven)
         edge_px = alignment.outer_edge_px(self._outward)
         # A new outline starts unbent, so the last one's flexing is remembered for a while.
-        flexing = beyond(alignment.bent_px, 1.0)
+        flexing = max(beyond(alignment.bent_px, 1.0), beyond(uneven, 0.025))
         self._flexing = flexing = max(flexing, self._flexing * math.exp(-elapsed_s / 0.1))
         self.edge.update(carried_px - self._carried_px, edge_px, flexing, elapsed_s)
         # A thumb may move while the hand rises; only a change of most of the outline hides that.

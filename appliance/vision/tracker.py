@@ -13,6 +13,7 @@ from appliance.vision.track import Track, border_share
 
 MOST_HANDS = 4  # more would cost time, and the instrument is silent from three
 MOST_MISSES = 3  # runs of the network that may overlook a hand whose edges are still there
+MOST_DOUBTS = 12  # runs in a row in which it may be unsure of one
 CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
 
 
@@ -69,8 +70,12 @@ class Tracker:
                     unmatched.remove(track)
         for track in unmatched:
             track.misses += 1
-            if track.misses >= min(track.sightings, MOST_MISSES if track.seen else 2):
-                self._tracks.remove(track)
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.misses < min(track.sightings, MOST_MISSES if track.seen else 2)
+            and track.doubts < MOST_DOUBTS
+        ]
         for outline in waiting.values():
             if outline.sure and len(self._tracks) < MOST_HANDS:
                 self._tracks.append(Track(outline, self._marked_s, self.outward))

@@ -47,6 +47,9 @@ def vary_skin(bgr: Floats, alpha: Floats, rng: Generator) -> Floats:
     """Another skin tone or a glove, under a light of its own."""
     mean_bgr = cv2.mean(bgr, (alpha > 0.5).view(np.uint8))[:3]
     gains = np.exp(rng.normal(0, 0.05, 3))
+    if rng.random() < 0.3:  # a bare lamp deepens the shade between and behind the fingers
+        shade = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY) / np.float32(np.mean(mean_bgr) + 1)
+        bgr = shaded(bgr, cv2.pow(np.minimum(shade, 1.08), rng.uniform(1, 4)))
     kind = rng.random()
     if kind < 0.25:  # more melanin takes most from blue
         gains *= np.array([0.30, 0.36, 0.48]) ** rng.uniform(0.3, 1.1)

@@ -15,7 +15,7 @@ def check_public(data: Path, cache: Path) -> None:
                 f"{data} has no pictures in {source}/images. "
                 "Name the data folder, assembled as docs/training.md describes."
             )
-    for part in ("landmarks.json", "labels", "rendered", "drawn"):
+    for part in ("landmarks.json", "labels", "bodies", "rendered", "drawn"):
         if not (cache / part).exists():
             raise ThereminError(
                 f"{cache} has no {part}. Name the cache, filled as docs/training.md describes."

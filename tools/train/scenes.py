@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from appliance.vision.frame import Picture
 from appliance.vision.preprocess import INPUT_SIZE, brighten
-from tools.train import lighting
+from tools.train import decoys, lighting
 from tools.train.lighting import Floats
 from tools.train.parts import Part
 from tools.train.stock import Photo, Sprite, Stock
 
 T = TypeVar("T")
 Affine = NDArray[np.float64]
-SKIN_BGR = np.array([75, 95, 130], np.float32)
 ARM_PX = 200  # added to a sprite's arm, so that it leaves the picture
 
 
@@ -101,33 +100,13 @@ class Scene:
             doubt[rim][photo.label[rim] >= Part.HAND] = 255
         self.unknown += self.warp(doubt, placing, border) / 255
 
-    def lay_patch(self, picture: Picture, span_px: float) -> None:
-        """A face or a piece of wood with a pasted outline, so that an outline proves nothing."""
-        side = len(picture)
-        outline = np.zeros(picture.shape[:2], np.uint8)
-        axes = self.rng.uniform(0.28, 0.5, 2) * side
-        cv2.ellipse(outline, ((side / 2, side / 2), (2 * axes[0], 2 * axes[1]), 0), 255, -1)
-        placing = self.placing([side / 2, side / 2], span_px / side, 0.55)
-        bgr, alpha = self.warp(picture, placing), self.warp(outline, placing) / 255
-        if self.rng.random() < 0.5:
+    def lay_decoy(self, bgra: Picture, span_px: float) -> None:
+        placing = self.placing([len(bgra) / 2] * 2, span_px / len(bgra), 0.5)
+        layer = self.warp(bgra, placing)
+        bgr, alpha = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), layer[..., 3] / 255
+        if self.rng.random() < 0.6:
             bgr = lighting.vary_skin(bgr, alpha, self.rng)
         self.cover(bgr, alpha)
-
-    def lay_thing(self, picture: Picture) -> None:
-        """A lump with prongs, like a lamp, a tap or a plug: not all that branches is a hand."""
-        rng, side = self.rng, min(picture.shape[:2])
-        outline = np.zeros(picture.shape[:2], np.uint8)
-        joints = [np.full(2, side // 2)]
-        for _ in range(rng.integers(2, 7)):
-            start = pick(joints, rng)
-            joints.append(np.clip(start + rng.normal(0, 0.17 * side, 2), 0.15 * side, 0.85 * side))
-            ends = (tuple(end.astype(int).tolist()) for end in (start, joints[-1]))
-            cv2.line(outline, next(ends), next(ends), 255, int(side * rng.uniform(0.17, 0.55) ** 2))
-        placing = self.placing([side / 2, side / 2], 1.8 * hand_span_px(rng) / side, 0.5)
-        bgr, alpha = self.warp(picture, placing), self.warp(outline, placing) / 255
-        if rng.random() < 0.6:
-            bgr = lighting.tinted(bgr, np.full(3, 0.4)) + rng.uniform(0.3, 1.2) * SKIN_BGR
-        self.cover(lighting.vary_skin(bgr.astype(np.float32), alpha, rng), alpha)
 
     def lay_sprite(self, sprite: Sprite, arm_only: bool = False) -> None:
         rng = self.rng
@@ -139,7 +118,7 @@ class Scene:
             bgra = np.vstack([bgra[:215:-1], bgra[215:]])
             y = len(bgra) / 2
         for _ in range(3):  # hands seldom overlap in play
-            placing = self.placing([x, y], zoom, 0.44, np.exp(rng.normal(0.05, 0.07)))
+            placing = self.placing([x, y], zoom, 0.44, np.exp(rng.normal(0.07, 0.08)))
             hand = self.warp(sprite.hand, placing) / 255
             if sum(float((hand * other).sum()) for other in self.hands) < 0.08 * hand.sum():
                 break
@@ -169,6 +148,19 @@ class Scene:
         return np.stack([np.minimum(coverage, 1), palms, known])
 
 
+def _lay_decoys(scene: Scene, stock: Stock, rng: Generator) -> None:
+    if rng.random() < 0.25:
+        cloth = pick(pick([stock.rooms, stock.textures], rng), rng)
+        scene.lay_decoy(decoys.figure(pick(stock.faces, rng), cloth, rng), rng.uniform(90, 260))
+    for chance, make, pictures in (
+        (0.35, decoys.oval, stock.faces),
+        (0.1, decoys.oval, stock.textures),
+        (0.15, decoys.lump, stock.rooms),
+    ):
+        if rng.random() < chance:
+            scene.lay_decoy(make(pick(pictures, rng), rng), rng.uniform(1, 2.3) * hand_span_px(rng))
+
+
 def compose(stock: Stock, size: tuple[int, int], rng: Generator) -> tuple[Picture, Floats]:
     scene = Scene(size, rng)
     kind = rng.random()
@@ -184,11 +176,8 @@ def compose(stock: Stock, size: tuple[int, int], rng: Generator) -> tuple[Pictur
     else:
         if rng.random() < 0.25:
             scene.bgr = lighting.add_lamp(scene.bgr, rng)
-        for patches, chance in ((stock.faces, 0.35), (stock.textures, 0.12)):
-            if patches and rng.random() < chance:
-                scene.lay_patch(pick(patches, rng), 2.2 * hand_span_px(rng))
-        if stock.rooms and rng.random() < 0.3:
-            scene.lay_thing(pick(stock.rooms, rng))
+        if stock.faces:
+            _lay_decoys(scene, stock, rng)
         if rng.random() < 0.08:
             scene.lay_sprite(pick_weighted(stock.sprites, rng), arm_only=True)
         room_for_hands *= 1.8 * (rng.random() > (0.5 if kind < 0.14 else 0.08))

@@ -19,6 +19,10 @@ _SET_ASIDE = {
     "sign_digits": ("p17", "p18", "p19", "p2"),
     "rooms_homes": ("legado_mediterraneo",),
     "rooms_polyhaven": ("autoshop_01", "brown_photostudio_01"),
+    # Two of its five signers; all five stand in one room.
+    "intel_videos": tuple(
+        f"asl_{word}." for word in "again brother help no student yes hungry want".split(" ")
+    ),
     "faces_sfhq": ("sample_4x8",),
 }
 
@@ -33,11 +37,15 @@ def key_of(path: Path) -> str:
 
 
 def is_set_aside(path: Path) -> bool:
-    return path.stem.startswith(_SET_ASIDE.get(source_of(path), ()))
+    return path.name.startswith(_SET_ASIDE.get(source_of(path), ()))
 
 
 def pictures(data: Path, *sources: str, folder: str = "images") -> list[Path]:
     return [path for source in sources for path in sorted((data / source / folder).glob("*.jpg"))]
+
+
+def videos(data: Path) -> list[Path]:
+    return sorted((data / "intel_videos" / "videos").glob("*.mp4"))
 
 
 def boxes(data: Path, source: str) -> dict[str, list[list[float]]]:

@@ -21,15 +21,16 @@ PHOTO_WEIGHTS = {
     "sign_digits": 4,
     "palms_nigeria": 2,
 }
+BODIES_WEIGHT = 8
 SPRITE_WEIGHTS = {
-    "rendered": 50,
+    "rendered": 60,
     "cut_subhi_webcam": 10,
     "cut_lebanese_gestures": 10,
     "cut_hands_backs": 7,
     "cut_asl_lee": 9,
-    "cut_sign_digits": 13,
-    "cut_palms_nigeria": 6,
-    "drawn": 3,
+    "cut_sign_digits": 10,
+    "cut_palms_nigeria": 5,
+    "drawn": 2,
 }
 
 
@@ -85,6 +86,9 @@ def public_stock(data: Path, cache: Path) -> Stock:
         kept = [p for n, p in enumerate(photos) if n % 3 == 0 or p.label.max() != Part.UNKNOWN]
         if kept:
             stock.photos.append((weight, kept))
+    bodies = [read(path) for path in sorted((cache / "bodies").glob("*.png"))]
+    photos = [Photo(body[..., :3].copy(), body[..., 3].copy()) for body in bodies]
+    stock.photos.append((BODIES_WEIGHT, photos))
     for folder, weight in SPRITE_WEIGHTS.items():
         sprites = [
             Sprite(read(hand.with_name(hand.name.replace("_hand.png", ".png"))), read(hand))

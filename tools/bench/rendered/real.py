@@ -16,12 +16,13 @@ from appliance.vision.network import Network
 from tools.bench.figures import Figure
 from tools.bench.rendered.outcome import Outcome
 from tools.bench.rendered.scores import longest_run
+from tools.train import sources
 
 ASTRAY_PERCENT = 2.0  # of the picture's width: two and a half cells of the mask
 
 
 def real(data: Path) -> Iterator[Outcome]:
-    videos = sorted((data / "intel_videos" / "videos").glob("*.*"))
+    videos = [path for path in sources.videos(data) if sources.is_set_aside(path)]
     if not videos:
         raise ThereminError(f"{data} has no intel_videos/videos. Name the training data.")
     network = Network()
