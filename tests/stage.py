@@ -46,12 +46,17 @@ def picture(hands, room=None):
 
 
 class Take:
-    def __init__(self, hands_at, seconds, fps=60, delay_s=0, settings=None, room=None):
-        shot = cache(lambda hands: picture(hands, room))
-        frames = (
-            (Frame(n / fps, shot(tuple(hands_at(n / fps)))), 1 / fps)
-            for n in range(round(seconds * fps))
-        )
+    def __init__(self, hands_at, seconds, fps=60, delay_s=0, settings=None, room=None, blur_s=0):
+        still = cache(lambda hands: picture(hands, room))
+
+        def shot(time_s):
+            moments_s = time_s + np.linspace(-blur_s / 2, blur_s / 2, 9)
+            poses = dict.fromkeys(tuple(hands_at(moment_s)) for moment_s in moments_s.tolist())
+            if len(poses) == 1:
+                return still(*poses)
+            return np.mean([picture(hands, room) for hands in poses], axis=0).astype(np.uint8)
+
+        frames = ((Frame(n / fps, shot(n / fps)), 1 / fps) for n in range(round(seconds * fps)))
         made = list(play_frames(frames, settings or Settings(), delay_s))
         self.hands = [part.hands for part in made if isinstance(part, Moment)]
         self.samples = np.concatenate([part for part in made if not isinstance(part, Moment)])

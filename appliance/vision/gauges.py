@@ -43,6 +43,11 @@ class EdgeGauge:
         self.step_px = 0.0  # between the last two outlines
         self._seam_px = self._agreed_px = 0.0
         self._urgent = False
+        self._doubt = 0.0
+
+    def shake(self, doubt: float) -> None:
+        """The outline fitted badly, as in a blur, so the next ones are more likely right."""
+        self._doubt = max(self._doubt, doubt)
 
     def rejoin(self, step_px: float, lost: bool) -> None:
         """`lost` says that the old outline was off the edge, so the new one needs no second."""
@@ -54,7 +59,8 @@ class EdgeGauge:
         """`flexing` is 0 for a hand that keeps its shape, and 1 for one that is changing it."""
         wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
         small = 1 - beyond(self._seam_px, self.NOISE_PX)
-        rate_hz = 0.03 + 1.5 * small**2 + 2 * flexing + 20 * wrong
+        self._doubt *= math.exp(-elapsed_s / 0.3)
+        rate_hz = 0.03 + 1.5 * small**2 + 2 * flexing + 20 * max(wrong, self._doubt)
         closed_px = taken(self._agreed_px, rate_hz, elapsed_s)
         self._seam_px, self._agreed_px = self._seam_px - closed_px, self._agreed_px - closed_px
         self.edge_px += carried_px

@@ -11,6 +11,8 @@ from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, approach, b
 from appliance.vision.outline import Outline, Points
 
 BORDER_PX = 4
+CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
+MOST_HIDDEN = 1.15
 SMALL_SIZE, STILL_PX = 0.125, 4
 SETTLING_SIGHTINGS = 3  # the first outlines are of a hand that is still coming in
 
@@ -100,12 +102,19 @@ class Track:
         self._align(new)
         lost = self.sightings <= SETTLING_SIGHTINGS or not old.holds_outer_edge(self._outward)
         self.edge.rejoin(new.outer_edge_px(self._outward) - old.outer_edge_px(self._outward), lost)
-        shape = outline.shape
-        if not border_share(outline.points, frame):
-            self.size.anchor(self._open_size(shape, marked.size_px), marked.size_px)
-            self.palm.anchor(shape.palm, marked.palm_px)
-        elif shape.root_area > marked.size_px:  # what the border hides has not shrunk
-            self.size.anchor(shape.root_area, marked.size_px)
+        self._anchor_sizes(outline, border_share(outline.points, frame))
+
+    def _anchor_sizes(self, outline: Outline, cut_share: float) -> None:
+        shape, believed_px = outline.shape, self.marked.size_px
+        if not cut_share:
+            self.size.anchor(self._open_size(shape, believed_px), believed_px)
+            self.palm.anchor(shape.palm, self.marked.palm_px)
+        elif shape.root_area > believed_px:  # what the border hides has not shrunk,
+            self.size.anchor(shape.root_area, believed_px)
+        elif cut_share < CUT_SHARE:  # but a touch cannot hide much
+            most_px = MOST_HIDDEN * self._open_size(shape, believed_px)
+            if most_px < believed_px:
+                self.size.anchor(most_px, believed_px)
 
     def follow(self, frame: Frame) -> None:
         alignment, elapsed_s = self.alignment, max(frame.time_s - self._time_s, 1e-3)
@@ -125,6 +134,7 @@ class Track:
         # A new outline starts unbent, so the last one's flexing is remembered for a while.
         flexing = max(beyond(alignment.bent_px, 1.0), beyond(uneven, 0.025))
         self._flexing = flexing = max(flexing, self._flexing * math.exp(-elapsed_s / 0.1))
+        self.edge.shake(beyond(1 - alignment.found, 0.4) ** 2)
         self.edge.update(carried_px - self._carried_px, edge_px, flexing, elapsed_s)
         # A thumb may move while the hand rises; only a change of most of the outline hides that.
         morphing = flexing * beyond(1 - alignment.rigid, 0.47) if alignment.rigid < 0.7 else 0.0

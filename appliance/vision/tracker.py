@@ -9,12 +9,11 @@ import numpy as np
 from appliance.vision.frame import Frame
 from appliance.vision.hands import DROPOUT_S, Hands, PitchHand, VolumeHand
 from appliance.vision.outline import Outline
-from appliance.vision.track import Track, border_share
+from appliance.vision.track import CUT_SHARE, Track, border_share
 
 MOST_HANDS = 4  # more would cost time, and the instrument is silent from three
 MOST_MISSES = 3  # runs of the network that may overlook a hand whose edges are still there
 MOST_DOUBTS = 12  # runs in a row in which it may be unsure of one
-CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
 
 
 class Tracker:

@@ -14,7 +14,7 @@ from tools.train.stock import public_stock
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cache", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("run", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--steps", type=click.IntRange(1), default=14000, show_default=True)
+@click.option("--steps", type=click.IntRange(1), default=13200, show_default=True)
 def main(data: Path, cache: Path, run: Path, steps: int) -> None:
     torch.manual_seed(0)
     plan = Plan(steps, rate=0.008, small_share=0.5)
