@@ -138,7 +138,7 @@ def test_a_blurred_leap_on_a_webcam_lands_without_a_break(leap):
     assert take.levels(0.6, 1.4).min() > 0.8 * take.levels(0.6, 1.4).max()
     heard = (take.cents(0.7, 1.45)[1] - take.cents(0.6, 0.7)[1].mean()) * np.sign(leap)
     assert heard[-20:].mean() == pytest.approx(abs(leap) * CENTS_PER_SHARE, abs=20)
-    assert -20 < heard.min() and heard.max() < heard[-20:].mean() + 80
+    assert heard.min() > -20 and heard.max() < heard[-20:].mean() + 80
 
 
 @pytest.mark.parametrize("seed", range(3))

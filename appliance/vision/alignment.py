@@ -18,12 +18,13 @@ from appliance.vision.search import search
 
 STRAY_PX = 0.6  # a point this far from the affine map counts by a quarter
 LOCKED, SEEN = 0.55, 0.35  # shares of the outline's edges that are found in their places
+BLURRED_PX = 10.0  # a frame
 MOST_BEND = 0.2  # of the root of the hand's area
 TIP_PX = 0.7  # the outer edge is a mean over the points this close to the outermost
 # That mean, and the steepest fall of light on a rounded finger, both lie inside its silhouette.
 RIM_PX = 1.1
 # Holds the map where it was predicted in directions that no edge measures.
-_STIFFNESS = np.diag([0.02, 0.1, 0.1] * 2).astype(np.float32)
+_STIFFNESS = np.diag([0.02, 0.1, 0.1, 0.1, 0.3, 0.3]).astype(np.float32)
 _SHAPE = np.array([0, 1, 1] * 2, np.float32)
 
 
@@ -110,7 +111,8 @@ class Alignment:
         shape that is expected again.
         """
         pose, bends_px = _shifted(self.pose, expected), self._bends_px
-        pose += carry * _SHAPE * (self.pose - self._last.pose)
+        # A map that explains few edges is loose in some direction, and must not run on in it.
+        pose += carry * min(1.4 * self.rigid, 1) * _SHAPE * (self.pose - self._last.pose)
         if self.bent_px > 1:
             bends_px = bends_px + carry * (bends_px - self._last.bends_px)
         fit = self._settle(bgr, pose, bends_px)
@@ -118,12 +120,14 @@ class Alignment:
             shift = search(bgr, self.outline, self._place(pose, bends_px))
             if shift is None and fit.found < SEEN:
                 return False
-            if shift:
-                other = self._settle(bgr, _shifted(pose, shift), self._bends_px)
-                if max(fit.found, other.found) < SEEN:  # blurred: only its colours are left
-                    fit = Fit(_shifted(pose, shift), self._bends_px, 0, 0, 1.0)
-                elif other.found > fit.found + 0.05:
+            if shift is not None:
+                other = self._settle(bgr, _shifted(pose, shift), bends_px)
+                if other.found > fit.found + 0.05:
                     fit = other
+                # Blurred, only its colours are left. Slow hands are sharp, and may be bending.
+                if fit.found < SEEN and abs(expected + shift) + abs(expected) > BLURRED_PX:
+                    pose = _shifted(self.pose, expected + shift)
+                    fit = Fit(pose, self._bends_px, 0, 0, BLURRED_PX / 3)
         self._last = fit._replace(pose=self.pose, bends_px=self._bends_px)
         self.pose, self._bends_px = fit.pose, fit.bends_px
         self.found, self.rigid, self.noise_px = fit.found, fit.rigid, fit.noise_px

@@ -43,7 +43,7 @@ class EdgeGauge:
         self.step_px = 0.0  # between the last two outlines
         self._seam_px = self._agreed_px = 0.0
         self._urgent = False
-        self._doubt = 0.0
+        self._doubt = self._moving = 0.0
 
     def shake(self, doubt: float) -> None:
         """The outline fitted badly, as in a blur, so the next ones are more likely right."""
@@ -60,7 +60,11 @@ class EdgeGauge:
         wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
         small = 1 - beyond(self._seam_px, self.NOISE_PX)
         self._doubt *= math.exp(-elapsed_s / 0.3)
-        rate_hz = 0.03 + 1.5 * small**2 + 2 * flexing + 20 * max(wrong, self._doubt)
+        # A correction hides in a movement, and would be heard in a held note.
+        moving = beyond(carried_px / elapsed_s, 20)
+        self._moving = max(moving, self._moving * math.exp(-elapsed_s / 0.5))
+        rate_hz = 0.03 + (0.1 + 1.5 * self._moving) * small**2
+        rate_hz += 2 * flexing + 20 * max(wrong, self._doubt)
         closed_px = taken(self._agreed_px, rate_hz, elapsed_s)
         self._seam_px, self._agreed_px = self._seam_px - closed_px, self._agreed_px - closed_px
         self.edge_px += carried_px

@@ -33,7 +33,8 @@ class Outline:
     normals: Points
     probes: Probes
     contrasts: Floats  # unit colours, inside less outside
-    colours: Floats  # just inside each point
+    colours: Floats  # at its spots
+    misfit_outside: float  # the mean square of those colours' distance from the room beside it
     heights: Floats  # of each point's edge, in grey levels
     biases_px: Floats  # from each point to its own edge, which smoothing left it beside
     shape: Shape
@@ -47,6 +48,11 @@ class Outline:
 def trust(heights: Floats) -> Floats:
     squares = heights * heights
     return squares / (squares + FAINT_LEVELS**2)
+
+
+def spots(points: Points, normals: Points) -> Points:
+    """Places on the hand whose colours identify it: a ring inside the outline, and a wider one."""
+    return np.concatenate((points[::4] - 3 * normals[::4], points[2::4] - 9 * normals[2::4]))
 
 
 def _trace(silhouette: Silhouette) -> tuple[Points, Shape]:
@@ -78,8 +84,7 @@ def _spread(chain: Points, outward: int, span_px: float) -> tuple[Points, Points
     travelled = np.cumsum(np.abs(tangents) * density)
     stops = np.linspace(0, travelled[-1], POINTS, endpoint=False) + travelled[0]
     # OpenCV traces an outer border anticlockwise on the screen.
-    normals = 1j * np.interp(stops, travelled, tangents)
-    normals /= np.abs(normals) + 1e-6
+    normals = 1j * np.exp(1j * np.angle(np.interp(stops, travelled, tangents)))
     points = np.interp(stops, travelled, chain)
     return points.astype(np.complex64), normals.astype(np.complex64)
 
@@ -97,6 +102,9 @@ def outline_of(silhouette: Silhouette, bgr: Picture, room_bgr: Picture, outward:
         offsets_px, heights = probes.locate(bgr, points, contrasts)
         points = points + normals * edges.along(offsets_px * trust(2 * heights))
     biases_px, heights = probes.locate(bgr, points, contrasts)
+    colours = edges.sample(bgr, spots(points, normals)[None])[0]
+    misfit = float(np.square(colours - outside[::2]).sum(axis=1).mean())
+    sure = silhouette.sure
     return Outline(
-        points, normals, probes, contrasts, inside, heights, biases_px, shape, silhouette.sure
+        points, normals, probes, contrasts, colours, misfit, heights, biases_px, shape, sure
     )

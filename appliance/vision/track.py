@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.vision.alignment import Alignment
+from appliance.vision.alignment import BLURRED_PX, Alignment
 from appliance.vision.frame import Frame
 from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, approach, beyond
 from appliance.vision.outline import Outline, Points
 
 BORDER_PX = 4
+MOST_PASSED_OVER = 3
 CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
 MOST_HIDDEN = 1.15
 SMALL_SIZE, STILL_PX = 0.125, 4
@@ -47,7 +48,7 @@ class Track:
         self.mark()
 
     def _restart(self, outline: Outline, time_s: float) -> None:
-        self._velocity = 0j
+        self._velocity, self._step_px, self._passed_over = 0j, 0.0, 0
         self.restarted_s = time_s
         self._align(Alignment(outline, np.zeros_like(outline.points)))
         self.edge = EdgeGauge(self.alignment.outer_edge_px(self._outward))
@@ -80,15 +81,20 @@ class Track:
         return self.alignment.noise_px + 0.15 * self._flexing**2
 
     def mark(self) -> None:
-        self.marked = Mark(
-            self.alignment.points, self.size.length_px, self.palm.length_px, self.seen
-        )
+        sizes_px = self.size.length_px, self.palm.length_px
+        self.marked = Mark(self.alignment.points, *sizes_px, self.seen)
 
     def adopt(self, outline: Outline, frame: Frame) -> None:
         """Take over an outline of the marked frame, once the track stands on this `frame`."""
         self.sightings, self.misses = self.sightings + 1, 0
         self.doubts = 0 if outline.sure else self.doubts + 1
         old, marked = self.alignment, self.marked
+        # The old, sharp outline will fit again when the hand lands. One of a blur never would.
+        fainter = outline.heights.mean() < 0.7 * old.outline.heights.mean()
+        blurred = fainter and self._step_px > BLURRED_PX / 2
+        self._passed_over = self._passed_over + 1 if blurred and self.seen else 0
+        if 0 < self._passed_over <= MOST_PASSED_OVER:
+            return
         gaps_px = np.abs(outline.points[:, None] - marked.points[::2])
         if not marked.seen or gaps_px.min(axis=1).mean() > 0.18 * outline.shape.root_area:
             self._restart(outline, frame.time_s)
@@ -100,7 +106,8 @@ class Track:
         if self.seen and not found:
             return
         self._align(new)
-        lost = self.sightings <= SETTLING_SIGHTINGS or not old.holds_outer_edge(self._outward)
+        outgrown = self.sightings <= SETTLING_SIGHTINGS or (old.bent_px > 2 and old.rigid < 0.5)
+        lost = outgrown or not old.holds_outer_edge(self._outward)
         self.edge.rejoin(new.outer_edge_px(self._outward) - old.outer_edge_px(self._outward), lost)
         self._anchor_sizes(outline, border_share(outline.points, frame))
 
@@ -126,6 +133,7 @@ class Track:
         self._velocity = shift / elapsed_s if frame.time_s > self._time_s else 0j
         self._time_s = frame.time_s
         self._travelled += shift
+        self._step_px = max(abs(shift), self._step_px / 2)
         large = self.size.length_px > SMALL_SIZE * math.sqrt(frame.bgr.size / 3)
         self._lively = self._lively or large or abs(self._travelled) > STILL_PX
         both, uneven = alignment.stretch()

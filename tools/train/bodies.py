@@ -38,7 +38,9 @@ def main(data: Path, cache: Path) -> None:
             marks = np.array([(mark.x, mark.y) for mark in body.landmark]) * label.shape[::-1]
             for hand in HAND_MARKS:
                 x, y = marks[hand].mean(axis=0).astype(int).tolist()
-                cv2.circle(label, (x, y), int(RADIUS_SHARE * label.shape[1]), int(Part.UNKNOWN), -1)
+                cv2.circle(
+                    label, (x, y), int(RADIUS_SHARE * frame.bgr.shape[1]), int(Part.UNKNOWN), -1
+                )
             cv2.imwrite(str(folder / f"{video.stem}_{number}.png"), np.dstack([frame.bgr, label]))
 
 

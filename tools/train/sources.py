@@ -21,7 +21,8 @@ _SET_ASIDE = {
     "rooms_polyhaven": ("autoshop_01", "brown_photostudio_01"),
     # Two of its five signers; all five stand in one room.
     "intel_videos": tuple(
-        f"asl_{word}." for word in "again brother help no student yes hungry want".split(" ")
+        f"asl_{word}."
+        for word in ["again", "brother", "help", "no", "student", "yes", "hungry", "want"]
     ),
     "faces_sfhq": ("sample_4x8",),
 }

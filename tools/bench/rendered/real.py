@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +12,7 @@ from appliance.follower import Follower
 from appliance.media.video import read_video
 from appliance.settings import Settings
 from appliance.vision.detection import coverage, silhouettes
-from appliance.vision.frame import Picture
+from appliance.vision.frame import Frame, Picture
 from appliance.vision.network import Network
 from tools.bench.figures import Figure
 from tools.bench.rendered.outcome import Outcome
@@ -31,7 +32,8 @@ def real(data: Path) -> Iterator[Outcome]:
     for video in videos:
         astray = []
         with Follower(Settings()) as follower:
-            for frame, length_s in read_video(video):
+            for whole, length_s in read_video(video):
+                frame = _closer(whole)
                 outlines_px = follower.follow(frame)[0].outlines_px
                 masks = _masks(network, frame.bgr) if outlines_px else []
                 gaps = [gap_percent(outline_px, masks) for outline_px in outlines_px]
@@ -54,6 +56,13 @@ def real(data: Path) -> Iterator[Outcome]:
     ]
     curves = {"tracked less mask's edge, % of width": (time_s, all_gaps)}
     yield Outcome(f"{len(videos)} videos, longest excursion in {longest_in}", figures, curves)
+
+
+def _closer(frame: Frame) -> Frame:
+    """The signers stand far off. In the middle half of the picture, hands are of playing size."""
+    height_px, width_px = frame.bgr.shape[:2]
+    middle = frame.bgr[height_px // 5 : height_px * 7 // 10, width_px // 4 : width_px * 3 // 4]
+    return Frame(frame.time_s, np.asarray(cv2.resize(middle, (width_px, height_px)), np.uint8))
 
 
 def _masks(network: Network, bgr: Picture) -> list[Picture]:
