@@ -15,11 +15,11 @@ from appliance.vision.network import Logits
 SMALLEST_SIZE = 0.065
 # A cell belongs to a hand from this share up. Under a half, it keeps the blurred rim, as people do
 # when they draw round a hand, and it keeps a faint finger joined on.
-LEAST_SHARE = 0.33
+LEAST_SHARE = 0.29
 _LEAST_LOGIT = math.log(LEAST_SHARE / (1 - LEAST_SHARE))
 # Faces and wood can light up the mask, but seldom with a confident palm as well.
 SURE_PALM_LOGIT = 1.0
-SURE_HAND_LOGIT = 1.5
+SURE_HAND_LOGIT = 1.8
 
 
 @dataclass(frozen=True)
