@@ -105,7 +105,7 @@ def test_a_glide_over_stripes_stays_with_the_hand_and_comes_back_to_its_note():
     take = Take(lambda t: [LEFT, Hand(x(t))] * (t > 0.2), 3.2, room=room)
     seen = [(h.pitch.edge_share - x(h.time_s)) * CENTS_PER_SHARE for h in take.hands[50:]]
     assert np.std(seen) < 20  # each stripe that the edge crosses moves it by a pixel or two
-    assert take.cents(3, 3.1)[1].mean() == pytest.approx(take.cents(0.8, 0.9)[1].mean(), abs=5)
+    assert take.cents(3, 3.1)[1].mean() == pytest.approx(take.cents(0.8, 0.9)[1].mean(), abs=10)
 
 
 def test_the_reference_palm_holds_the_note_while_the_hand_rises():

@@ -13,7 +13,7 @@ import numpy as np
 from appliance.vision import edges
 from appliance.vision.edges import Floats
 from appliance.vision.frame import Picture
-from appliance.vision.outline import FAINT_LEVELS, Outline, Points, trust
+from appliance.vision.outline import FAINT_LEVELS, POINTS, Outline, Points, trust
 from appliance.vision.search import search
 
 STRAY_PX = 0.6  # a point this far from the affine map counts by a quarter
@@ -25,6 +25,7 @@ TIP_PX = 0.7  # the outer edge is a mean over the points this close to the outer
 RIM_PX = 1.1
 # Holds the map where it was predicted in directions that no edge measures.
 _STIFFNESS = np.diag([0.02, 0.1, 0.1, 0.1, 0.3, 0.3]).astype(np.float32)
+_ONES = np.ones(POINTS, np.float32)  # a product with this sums three times faster than sum()
 _SHAPE = np.array([0, 1, 1] * 2, np.float32)
 
 
@@ -46,6 +47,8 @@ class Alignment:
         spans = (outline.points - self._centre) / self._span_px
         basis = np.stack((np.ones(len(spans), np.float32), spans.real, spans.imag), axis=1)
         self._shifts = np.hstack((basis, 1j * basis)).astype(np.complex64)
+        # Rows of x and y in turn: a product of real numbers needs no conversion on every frame.
+        self._flat_shifts = np.stack((self._shifts.real, self._shifts.imag), axis=1).reshape(-1, 6)
         self._slopes = np.ascontiguousarray((self._shifts / outline.normals[:, None]).real.T)
         trusts = trust(outline.heights) / (1 + outline.biases_px**2)
         self._trust, self._all_trust = trusts, float(trusts.sum()) + 1e-3
@@ -62,7 +65,11 @@ class Alignment:
         self._last = Fit(self.pose, self._bends_px, 0, 0, 0)
 
     def _place(self, pose: Floats, bends_px: Floats) -> Points:
-        return self.outline.points + self._shifts @ pose + self.outline.normals * bends_px
+        return (
+            self.outline.points
+            + (self._flat_shifts @ pose).view(np.complex64)
+            + self.outline.normals * bends_px
+        )
 
     def _fit(self, bgr: Picture, pose: Floats, bends_px: Floats) -> Fit:
         outline, slopes = self.outline, self._slopes
@@ -82,7 +89,7 @@ class Alignment:
             left_px = wanted_px - change @ slopes
             strays = left_px * left_px
             weights = alike * np.square(stray_px**2 / (stray_px**2 + strays))
-            rigid = float(weights.sum()) / self._all_trust if stray_px == STRAY_PX else 0
+            rigid = float(weights @ _ONES) / self._all_trust if stray_px == STRAY_PX else 0
             if rigid > 0.7:
                 break
         # Where an edge has faded or changed, the bend relaxes.
@@ -140,10 +147,12 @@ class Alignment:
 
     def outer_edge_px(self, outward: int) -> float:
         """The outermost x, bends included. A soft maximum, since a hard one would pick noise."""
-        x = self.points.real
-        reach = x * np.float32(outward / TIP_PX)
-        weights = np.exp(np.maximum(reach - reach.max(), -30))
-        return float(weights @ (x - x[0]) / weights.sum()) + float(x[0]) + outward * RIM_PX
+        reach = self.points.real * np.float32(outward / TIP_PX)
+        furthest = reach[reach.argmax()]
+        reach -= furthest
+        weights = np.exp(np.maximum(reach, -30))
+        mean = float(furthest) + float(weights @ reach) / float(weights @ _ONES)
+        return outward * (TIP_PX * mean + RIM_PX)
 
     def holds_outer_edge(self, outward: int) -> bool:
         """Whether the points at the outer edge are still on the edges that they were given."""
@@ -156,7 +165,7 @@ class Alignment:
 
     def carried_px(self, point: int) -> float:
         """How far right the affine map alone has carried a point."""
-        return float(self._shifts[point, :3].real @ self.pose[:3])
+        return float(self._flat_shifts[2 * point] @ self.pose)
 
     def stretch(self) -> tuple[float, float]:
         """The log of the outline's growth, and half the difference between its two directions."""

@@ -57,17 +57,18 @@ class EdgeGauge:
 
     def update(self, carried_px: float, edge_px: float, flexing: float, elapsed_s: float) -> None:
         """`flexing` is 0 for a hand that keeps its shape, and 1 for one that is changing it."""
-        wrong = max(self._urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
         small = 1 - beyond(self._seam_px, self.NOISE_PX)
         self._doubt *= math.exp(-elapsed_s / 0.3)
         # A correction hides in a movement, and would be heard in a held note.
         moving = beyond(carried_px / elapsed_s, 20)
         self._moving = max(moving, self._moving * math.exp(-elapsed_s / 0.5))
-        rate_hz = 0.03 + (0.1 + 1.5 * self._moving) * small**2
+        urgent = self._urgent * max(self._moving, flexing) ** 2
+        wrong = max(urgent, beyond(self._agreed_px, self.WRONG_PX) ** 4)
+        rate_hz = 0.02 + (0.1 + 1.5 * self._moving) * small**2
         rate_hz += 2 * flexing + 20 * max(wrong, self._doubt)
         closed_px = taken(self._agreed_px, rate_hz, elapsed_s)
         self._seam_px, self._agreed_px = self._seam_px - closed_px, self._agreed_px - closed_px
-        self.edge_px += carried_px
+        self.edge_px += carried_px - closed_px
         error_px = edge_px + self._seam_px - self.edge_px
         rate_hz = 2.5 + 100 * beyond(error_px, 2.2 - 1.3 * flexing)
         self.edge_px += taken(error_px, rate_hz, elapsed_s)
@@ -87,7 +88,7 @@ class ScaleGauge:
 
     def update(self, log_growth: float, morphing: float, elapsed_s: float) -> None:
         self._doubt = max(morphing, self._doubt * math.exp(-elapsed_s / 0.5))
-        rate_hz = 0.25 + 12 * max(self._doubt**2, beyond(self._owed, 0.16))
+        rate_hz = 0.2 + 12 * max(self._doubt**2, beyond(self._owed, 0.16))
         paid = taken(self._owed, rate_hz, elapsed_s)
         self._owed, self._error = self._owed - paid, self._error - paid
         # Fingers that close draw the outline in as if the hand had risen.

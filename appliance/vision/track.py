@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from appliance.vision.alignment import BLURRED_PX, Alignment
@@ -29,6 +30,9 @@ class Mark(NamedTuple):
 
 def border_share(points: Points, frame: Frame) -> float:
     height_px, width_px = frame.bgr.shape[:2]
+    left, top, width, height = cv2.boundingRect(points.view(np.float32).reshape(-1, 2))
+    if min(left, top, width_px - left - width, height_px - top - height) > BORDER_PX:
+        return 0.0
     across = np.abs(points.real - (width_px - 1) / 2) > width_px / 2 - BORDER_PX
     down = np.abs(points.imag - (height_px - 1) / 2) > height_px / 2 - BORDER_PX
     return int(np.count_nonzero(across | down)) / len(points)

@@ -6,7 +6,8 @@ import click
 import torch
 
 from tools.train.fit import Plan, fit
-from tools.train.network import from_imagenet
+from tools.train.network import SHIPPED_CHECKPOINT, from_imagenet, load
+from tools.train.public import check_public
 from tools.train.stock import public_stock
 
 
@@ -15,10 +16,13 @@ from tools.train.stock import public_stock
 @click.argument("cache", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("run", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--steps", type=click.IntRange(1), default=13200, show_default=True)
-def main(data: Path, cache: Path, run: Path, steps: int) -> None:
+@click.option("--further", is_flag=True, help="Start from the shipped checkpoint instead.")
+def main(data: Path, cache: Path, run: Path, steps: int, further: bool) -> None:
     torch.manual_seed(0)
     plan = Plan(steps, rate=0.008, small_share=0.5)
-    click.echo(fit(from_imagenet(), public_stock(data, cache), plan, run))
+    check_public(data, cache)
+    network = load(SHIPPED_CHECKPOINT) if further else from_imagenet()
+    click.echo(fit(network, public_stock(data, cache), plan, run))
 
 
 if __name__ == "__main__":
