@@ -34,8 +34,8 @@ class Vision(Struct, frozen=True):
     network_hz: Annotated[
         float,
         about(
-            "How often the network may look for hands. It takes under a third of this while they keep "
-            "their shape. The tracker sees every frame.",
+            "How often the network may look for hands. It takes under a third of this while they "
+            "keep their shape. The tracker sees every frame.",
             "Hz",
             2,
             60,
