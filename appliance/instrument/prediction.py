@@ -54,7 +54,7 @@ class Predictor:
 
     def __init__(self, value: float) -> None:
         self._state = (value, 0.0, 0.0)
-        # Plain floats: numpy takes four times as long over matrices this small.
+        # Plain floats: numpy's overhead outweighs the work on matrices this small.
         self._spread = [(1.0, 0.0, 0.0), (0.0, 1e4, 0.0), (0.0, 0.0, 1e7)]
         self._resting = value
         self._stir = self._leap_per_s = 0.0

@@ -25,7 +25,7 @@ TIP_PX = 0.7  # the outer edge is a mean over the points this close to the outer
 RIM_PX = 1.1
 # Holds the map where it was predicted in directions that no edge measures.
 _STIFFNESS = np.diag([0.02, 0.1, 0.1, 0.1, 0.3, 0.3]).astype(np.float32)
-_ONES = np.ones(POINTS, np.float32)  # a product with this sums three times faster than sum()
+_ONES = np.ones(POINTS, np.float32)  # a product with this has less overhead than sum()
 _SHAPE = np.array([0, 1, 1] * 2, np.float32)
 
 
@@ -43,22 +43,21 @@ class Alignment:
     def __init__(self, outline: Outline, moved: Points) -> None:
         """`moved` is how far each point has probably gone since the outline's own frame."""
         self.outline = outline
-        self._centre, self._span_px = outline.centre, outline.shape.root_area
-        spans = (outline.points - self._centre) / self._span_px
+        self._span_px = outline.shape.root_area
+        spans = (outline.points - outline.centre) / self._span_px
         basis = np.stack((np.ones(len(spans), np.float32), spans.real, spans.imag), axis=1)
-        self._shifts = np.hstack((basis, 1j * basis)).astype(np.complex64)
+        shifts = np.hstack((basis, 1j * basis)).astype(np.complex64)
         # Rows of x and y in turn: a product of real numbers needs no conversion on every frame.
-        self._flat_shifts = np.stack((self._shifts.real, self._shifts.imag), axis=1).reshape(-1, 6)
-        self._slopes = np.ascontiguousarray((self._shifts / outline.normals[:, None]).real.T)
+        self._flat_shifts = np.stack((shifts.real, shifts.imag), axis=1).reshape(-1, 6)
+        self._slopes = np.ascontiguousarray((shifts / outline.normals[:, None]).real.T)
         trusts = trust(outline.heights) / (1 + outline.biases_px**2)
         self._trust, self._all_trust = trusts, float(trusts.sum()) + 1e-3
-        self._pliancy = trust(
-            2 * outline.heights
-        )  # the line across the wrist has no edge to follow
+        # The line across the wrist has no edge to follow.
+        self._pliancy = trust(2 * outline.heights)
         self._squares = outline.heights**2 + 1e-3
         pose = np.linalg.solve(basis.T @ basis, basis.T @ moved)
         self.pose = np.concatenate((pose.real, pose.imag)).astype(np.float32)
-        beside_px = ((moved - self._shifts @ self.pose) / outline.normals).real
+        beside_px = ((moved - shifts @ self.pose) / outline.normals).real
         self._bends_px = edges.along(beside_px.astype(np.float32))
         self.points = self._place(self.pose, self._bends_px)
         self.found = self.rigid = self.noise_px = self.bent_px = 0.0

@@ -31,7 +31,7 @@ class EdgeGauge:
     It moves with the whole hand, and is drawn to the edge itself: at once when a finger moves, and
     slowly when the difference is noise. Each new outline puts the edge in a slightly different
     place. That seam is closed only as far as two outlines in a row agree on it, so one bad mask is
-    never heard, and yet the note cannot drift.
+    seldom heard, and yet errors do not add up.
     """
 
     # A seam between these sizes is usually a shadow's edge taken for the skin's, or the reverse.
