@@ -1,13 +1,32 @@
-"""Replace a file so that a power cut at any instant leaves the old one or the new one, whole."""
+"""Files that others may be saving: replace one whole, and notice that one was replaced."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 from tempfile import mkstemp
+from typing import NamedTuple
+
+
+class Stamp(NamedTuple):
+    size_bytes: int
+    inode: int
+    changed_ns: int
+
+
+def stamp(path: Path) -> Stamp | None:
+    """It differs after any saving, even one that keeps the old date. None without a file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return Stamp(status.st_size, status.st_ino, status.st_ctime_ns)
 
 
 def write_durably(path: Path, content: bytes, new_mode: int = 0o664) -> None:
-    """An existing file keeps its permissions, and a link keeps pointing at it. Raises OSError."""
+    """A power cut at any instant leaves the old file or the new one. Raises OSError.
+
+    An existing file keeps its permissions, and a link keeps pointing at it.
+    """
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = mkstemp(".part", f".{path.name}.", path.parent)

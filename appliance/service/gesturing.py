@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
+from appliance.durable import stamp
 from appliance.errors import ThereminError
 from appliance.gestures.arming import Arming
 from appliance.gestures.recogniser import Recogniser
@@ -120,14 +121,10 @@ class _Worker(threading.Thread):
 
     def _load(self) -> None:
         gestures, model = self.settings.gestures, self.settings.vision.model
-        try:
-            status = self._store.stat()
-            stamp: object = (status.st_ino, status.st_ctime_ns, status.st_size)
-        except OSError as error:
-            stamp = error.errno
-        if (stamp, gestures, model) == self._loaded:
+        wanted = stamp(self._store), gestures, model
+        if wanted == self._loaded:
             return
-        self._loaded, self._parts, self._watching = (stamp, gestures, model), None, None
+        self._loaded, self._parts, self._watching = wanted, None, None
         try:
             # With the store unread, a built-in gesture could stand in for a taught one of its name.
             recogniser = Recogniser(read_store(self._store), gestures.in_use())

@@ -1,6 +1,7 @@
 """The settings in force: the file's, or the last good ones while it has a mistake."""
 
 from appliance.config.source import Presets, Source
+from appliance.durable import stamp
 from appliance.errors import ThereminError
 from appliance.service.memory import LastGood, Slot
 
@@ -14,7 +15,7 @@ class Reloading:
     def __init__(self, source: Source, last_good: Slot[LastGood] | None) -> None:
         """Without `last_good` to fall back on, a mistake at the start is raised."""
         self._source = source
-        self._stamp, self._turns = self._stamp_now(), SETTLED_TURNS
+        self._stamp, self._turns = stamp(source.path), SETTLED_TURNS
         self.problem: str | None = None
         self.loads = 0
         self.presets: Presets = {}
@@ -30,8 +31,8 @@ class Reloading:
             self.problem = f"{error} {'The last good' if kept else 'Default'} settings are in use."
 
     def turn(self) -> None:
-        stamp = self._stamp_now()
-        self._stamp, self._turns = stamp, self._turns + 1 if stamp == self._stamp else 0
+        before, self._stamp = self._stamp, stamp(self._source.path)
+        self._turns = self._turns + 1 if self._stamp == before else 0
         if self._turns == SETTLED_TURNS or (self.problem and self._turns % RETRY_TURNS == 3):
             try:
                 self._refuse_empty()
@@ -42,15 +43,8 @@ class Reloading:
 
     def _refuse_empty(self) -> None:
         """Taken as a wish for the defaults, a lost file could make a quiet box loud."""
-        if not self._stamp or self._stamp[0] == 0:
+        if not self._stamp or self._stamp.size_bytes == 0:
             how = "empty" if self._stamp else "gone"
             raise ThereminError(
                 f"{self._source.path} is {how}. Save it again, or run `theremin config reset`."
             )
-
-    def _stamp_now(self) -> tuple[int, ...] | None:
-        try:
-            status = self._source.path.stat()
-        except OSError:
-            return None
-        return status.st_size, status.st_ino, status.st_ctime_ns
