@@ -27,6 +27,9 @@ POSES = {
     UNKNOWN: ["11000", "11100", "10001", "01011", "01101"],
 }
 PX_PER_HAND = 80
+# The demo's thumb is a relaxed one. Stretched out, a thumb is over half as long as the hand, and
+# with a shorter one horns pass for three fingers.
+THUMB_STRETCH = 1.2
 
 
 @cache
@@ -72,8 +75,14 @@ def _mask(pose: Pose, thumb_out: bool, wrist: float) -> np.ndarray:
     y: Field = np.arange(-1.05, 0.15, 1 / PX_PER_HAND, dtype=np.float32)[:, None]
     x: Field = np.arange(-0.65, 0.55, 1 / PX_PER_HAND, dtype=np.float32)
     thumb, *fingers = anatomy.digits(pose)
-    if not thumb_out:  # it lies across the palm, and only its root shows
-        thumb = [thumb[0], Joint(-0.17, -0.3, 0.07)]
+    root = thumb[0]
+    if thumb_out:
+        thumb = [
+            Joint(root.x + THUMB_STRETCH * (x - root.x), root.y + THUMB_STRETCH * (y - root.y), r)
+            for x, y, r in thumb
+        ]
+    else:  # it lies across the palm, and only its root shows
+        thumb = [root, Joint(-0.17, -0.3, 0.07)]
     limbs = (thumb, *fingers, anatomy.forearm(pose)[:2])
     parts = [anatomy.palm_distance(x, y, pose), *(anatomy.limb_distance(x, y, p) for p in limbs)]
     inside = (np.min(parts, axis=0) < 0) & (y < wrist - x * x)
