@@ -24,7 +24,7 @@ def followed(changes, place, length_s, step_s=0.001):
     controls, script, pitches = Controls(settings_with(changes)), moving(place), []
     for now_s in np.arange(round(length_s / step_s)) * step_s:
         controls.accept(script(now_s), now_s)
-        pitches.append(controls.at(now_s, now_s, np.array([step_s])).pitch_cents[-1])
+        pitches.append(controls.at(now_s, now_s, [step_s]).pitches_cents[-1])
     return np.array(pitches)
 
 

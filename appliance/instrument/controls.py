@@ -3,9 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from appliance.instrument.correction import Correction
 from appliance.instrument.forecast import Forecast
 from appliance.instrument.loudness import amplitude
@@ -21,8 +18,11 @@ LARGEST = 1e12  # no real motion holds such a number, and smaller ones cannot ov
 
 
 class Curves(NamedTuple):
-    pitch_cents: NDArray[np.float64]  # from 440 Hz, as it sounds
-    volume: NDArray[np.float64]  # amplitude from 0 to 1
+    """Plain floats: a block has so few steps that numpy's overhead outweighs the work."""
+
+    pitches_cents: list[float]  # from 440 Hz, as they sound
+    volumes: list[float]  # amplitudes from 0 to 1
+    previews: list[float] | None  # the same, while there is a preview
 
 
 class _Gate:
@@ -85,28 +85,21 @@ class Controls:
         """Whether anything may sound: motions are arriving, with or without hands."""
         return now_s < self._stale_s and not self.muted
 
-    def at(self, now_s: float, sound_s: float, into_s: NDArray[np.float64]) -> Curves:
+    def at(self, now_s: float, sound_s: float, into_s: list[float]) -> Curves:
         """At these even steps into a block that sounds at `sound_s`; the last is the block's end.
 
         `now_s` is on the clock of arrivals, and `sound_s` on that of the frames.
         """
-        pitches, volumes, _ = self.steps(now_s, sound_s, into_s.tolist())
-        return Curves(np.array(pitches), np.array(volumes))
-
-    def steps(
-        self, now_s: float, sound_s: float, into_s: list[float]
-    ) -> tuple[list[float], list[float], list[float] | None]:
-        """As `at`, in plain floats, and with the preview's amplitude while there is a preview."""
         places, heights = self._forecast.at(sound_s, into_s)
         pitches = self._correction.follow(self._compass.pitches_cents(places), into_s[0])
         curve, note, preview = self._curve, self._note, self._preview
         volumes = [amplitude(height, curve) for height in heights]
         volumes = note.apply(volumes, now_s < note.stale_s and not self.muted, into_s)
         if not (self._previewing or preview.share):
-            return pitches, volumes, None
+            return Curves(pitches, volumes, None)
         if rising := self._previewing and now_s < preview.stale_s and not self.muted:
             room = [1 - v / PREVIEW_UNDER if v < PREVIEW_UNDER else 0.0 for v in volumes]
             self._room = room[-1]
         else:
             room = [self._room] * len(volumes)  # or a note that fades with it would uncover it
-        return pitches, volumes, preview.apply(room, rising, into_s)
+        return Curves(pitches, volumes, preview.apply(room, rising, into_s))

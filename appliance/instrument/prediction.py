@@ -8,6 +8,8 @@ scaled to match.
 """
 
 import math
+from functools import lru_cache
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -24,24 +26,59 @@ LEAST_NOISE = 0.1
 BLUR_NOISE = 16.0
 LEAP_S = 0.12  # how long a leap's speed is remembered
 SLOWING = 3.8  # speed that a leap has lost counts this many times against prediction
+HEADING_S = 0.25  # how long the speed in each direction is remembered
+LOPSIDED, EVEN = 0.2, 0.45  # the lesser of those speeds over the greater, in a move and a vibrato
 REST_S, STIR_S = 0.1, 0.15
 REST_STIR = 5.9  # a stir of this times the root of the noise is half movement, half rest
 
-# By frame interval: how far prediction reaches on average, and the speed that halves it.
+# By frame interval, the fields of `Daring`.
 _INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
-_LEADS_S = (0.0242, 0.0387, 0.0568, 0.0)
-_LEAPS_PER_S = (70000.0, 22400.0, 11700.0, 11700.0)
+_DARINGS = (
+    (0.0242, 0.0387, 0.0568, 0.0),
+    (70000.0, 22400.0, 17000.0, 11700.0),
+    (0.028, 0.028, 0.02, 0.0),
+    (0.9, 0.6, 0.0, 0.0),
+)
 
 
 class Daring(NamedTuple):
-    lead_s: float
-    leap_per_s: float
+    lead_s: float  # how far prediction reaches, on average
+    leap_per_s: float  # the speed that halves it
+    onward_s: float  # a move to a note is carried on by at most this much of its last speed
+    straight: float  # the share of that distance that is given as a speed; the rest accelerates
+
+
+def _carries(ahead_s: float) -> tuple[float, float]:
+    """How far a unit of speed, and one of acceleration, carry a control in this time."""
+    rate = SWING_RAD_PER_S
+    return math.sin(rate * ahead_s) / rate, (1 - math.cos(rate * ahead_s)) / rate**2
 
 
 def daring(interval_s: float, unevenness_s: float) -> Daring:
     """Slow frames cannot show a vibrato's curve, and irregular ones show it wrongly."""
-    lead_s, leap_per_s = (np.interp(interval_s, _INTERVALS_S, y) for y in (_LEADS_S, _LEAPS_PER_S))
-    return Daring(float(lead_s) / (1 + (3 * unevenness_s / interval_s) ** 2), float(leap_per_s))
+    lead_s, *others = _when_even(round(interval_s, 5))
+    return Daring(lead_s / (1 + (3 * unevenness_s / interval_s) ** 2), *others)
+
+
+@lru_cache
+def _when_even(interval_s: float) -> list[float]:
+    return [float(np.interp(interval_s, _INTERVALS_S, row)) for row in _DARINGS]
+
+
+class _Heading:
+    """Tells a vibrato, which will turn back, from a move to another note, which will stop there."""
+
+    def __init__(self, value: float) -> None:
+        self._value, self._up_per_s, self._down_per_s = value, 0.0, 0.0
+
+    def update(self, value: float, elapsed_s: float) -> tuple[float, float]:
+        """The last step's speed, and from 0 to 1 how evenly the hand has gone both ways of late."""
+        per_s, self._value = (value - self._value) / elapsed_s, value
+        kept = math.exp(-elapsed_s / HEADING_S)
+        up = self._up_per_s = max(per_s, self._up_per_s * kept)
+        down = self._down_per_s = max(-per_s, self._down_per_s * kept)
+        evenness = min(up, down) / (max(up, down) + 1e-9)
+        return per_s, min(max((evenness - LOPSIDED) / (EVEN - LOPSIDED), 0), 1)
 
 
 class Predictor:
@@ -51,13 +88,13 @@ class Predictor:
         self._state = (value, 0.0, 0.0)
         # Plain floats: numpy's overhead outweighs the work on matrices this small.
         self._spread = [(1.0, 0.0, 0.0), (0.0, 1e4, 0.0), (0.0, 0.0, 1e7)]
-        self._resting = value
+        self._resting, self._heading = value, _Heading(value)
         self._stir = self._leap_per_s = 0.0
 
     def _filter(self, value: float, noise: float, elapsed_s: float) -> None:
         rate = SWING_RAD_PER_S
-        sine, cosine = math.sin(rate * elapsed_s), math.cos(rate * elapsed_s)
-        near, far = sine / rate, (1 - cosine) / rate**2
+        near, far = _carries(elapsed_s)
+        sine, cosine = near * rate, 1 - far * rate**2
         kept = math.exp(-DAMPING_PER_S * elapsed_s)
 
         def step(x: float, v: float, a: float) -> tuple[float, float, float]:
@@ -79,14 +116,14 @@ class Predictor:
         self._state = (x + p * (value - x), v + q * (value - x), a + r * (value - x))
         self._spread = [(x - x * p, v - x * q, a - x * r) for x, v, a in spread]
 
-    def update(self, value: float, noise: float, elapsed_s: float, leap_per_s: float) -> Course:
+    def update(self, value: float, noise: float, elapsed_s: float, daring: Daring) -> Course:
         self._filter(value, math.hypot(noise * noise / BLUR_NOISE, LEAST_NOISE), elapsed_s)
         value, per_s, per_s2 = self._state
 
         # A leap ends too suddenly to be foreseen, and landing late is better than landing sharp.
         self._leap_per_s = max(abs(per_s), self._leap_per_s * math.exp(-elapsed_s / LEAP_S))
         leap = self._leap_per_s + SLOWING * (self._leap_per_s - abs(per_s))
-        boldness = 1 / (1 + (leap / leap_per_s) ** 2)
+        boldness = 1 / (1 + (leap / daring.leap_per_s) ** 2)
 
         # Stir is distance from the resting value, so even a small vibrato keeps it up.
         self._resting += (value - self._resting) * -math.expm1(-elapsed_s / REST_S)
@@ -95,6 +132,16 @@ class Predictor:
         self._stir = max(stir, self._stir * math.exp(-2 * elapsed_s / STIR_S))
         moving = self._stir / (1 + self._stir) * 82 / 81  # 1 at the most stir, which is 81
         boldness *= moving
+        per_s, per_s2 = boldness * per_s, boldness * BEND_GAIN * per_s2
+
+        # A move to a note must not turn back as a vibrato would. Far ahead, the model bends even a
+        # speed backward, and only an acceleration still goes onward.
+        step_per_s, swinging = self._heading.update(value, elapsed_s)
+        near, far = _carries(max(daring.lead_s, 1e-3))
+        onward = median((0, near * per_s + far * per_s2, step_per_s * daring.onward_s))
+        onward *= 1 - swinging
         return Course(
-            self._resting + moving * away, boldness * per_s, boldness * BEND_GAIN * per_s2
+            self._resting + moving * away,
+            swinging * per_s + daring.straight * onward / near,
+            swinging * per_s2 + (1 - daring.straight) * onward / far,
         )

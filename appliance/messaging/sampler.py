@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from appliance.instrument.controls import Controls
 from appliance.instrument.motion import Motion
 from appliance.settings import Settings
@@ -43,8 +41,8 @@ class Sampler:
         aim_s = now_s + STEP_S / 2
         step_s = min(max(aim_s - self._reached_s, SHORTEST_STEP_S), LONGEST_STEP_S)
         self._reached_s = aim_s
-        curves = self.controls.at(now_s, aim_s - step_s + RECEIVER_S, np.array([step_s]))
-        self._volume = float(curves.volume[-1])
+        curves = self.controls.at(now_s, aim_s - step_s + RECEIVER_S, [step_s])
+        self._volume = curves.volumes[-1]
         self._tracked &= self.controls.awake(now_s)
         played = self._tracked or self._volume > 0
-        return Reading(now_s, float(curves.pitch_cents[-1]) if played else None, self._volume)
+        return Reading(now_s, curves.pitches_cents[-1] if played else None, self._volume)

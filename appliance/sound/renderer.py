@@ -68,8 +68,8 @@ class Renderer:
         While the preview is on or fading off, there is a second column that holds it.
         """
         controls, oscillator = self._controls, self._oscillator
-        steps = controls.steps(now_s, sound_s + LAG_S, oscillator.steps_s(count))
-        swing = oscillator.swing(*steps, count)
+        curves = controls.at(now_s, sound_s + LAG_S, oscillator.steps_s(count))
+        swing = oscillator.swing(*curves, count)
         note = self._voice.wave(swing) * swing.levels
         sound = self._effects.around(note, any(swing.volumes), controls.awake(now_s))
         sound, peak = self._cues.over(sound), self._peak.take(count)
