@@ -61,7 +61,8 @@ class Alignment:
         self._bends_px = edges.along(beside_px.astype(np.float32))
         self.points = self._place(self.pose, self._bends_px)
         self.found = self.rigid = self.noise_px = self.bent_px = 0.0
-        self._last = Fit(self.pose, self._bends_px, 0, 0, 0)
+        self._last_pose, self._last_bends_px = self.pose, self._bends_px
+        self._holds: Floats | None = None
 
     def _place(self, pose: Floats, bends_px: Floats) -> Points:
         return (
@@ -118,9 +119,9 @@ class Alignment:
         """
         pose, bends_px = _shifted(self.pose, expected), self._bends_px
         # A map that explains few edges is loose in some direction, and must not run on in it.
-        pose += carry * min(1.4 * self.rigid, 1) * _SHAPE * (self.pose - self._last.pose)
+        pose += carry * min(1.4 * self.rigid, 1) * _SHAPE * (self.pose - self._last_pose)
         if self.bent_px > 1:
-            bends_px = bends_px + carry * (bends_px - self._last.bends_px)
+            bends_px = bends_px + carry * (bends_px - self._last_bends_px)
         fit = self._settle(bgr, pose, bends_px)
         if fit.found < LOCKED:
             shift = search(bgr, self.outline, self._place(pose, bends_px))
@@ -134,8 +135,8 @@ class Alignment:
                 if fit.found < SEEN and abs(expected + shift) + abs(expected) > BLURRED_PX:
                     pose = _shifted(self.pose, expected + shift)
                     fit = Fit(pose, self._bends_px, 0, 0, BLURRED_PX / 3)
-        self._last = fit._replace(pose=self.pose, bends_px=self._bends_px)
-        self.pose, self._bends_px = fit.pose, fit.bends_px
+        self._last_pose, self._last_bends_px = self.pose, self._bends_px
+        self.pose, self._bends_px, self._holds = fit.pose, fit.bends_px, fit.holds
         self.found, self.rigid, self.noise_px = fit.found, fit.rigid, fit.noise_px
         self.bent_px = math.sqrt(float(fit.bends_px @ fit.bends_px) / len(bends_px))
         if self.bent_px > 1:
@@ -148,7 +149,7 @@ class Alignment:
         """Whether the points at the outer edge are still on the edges that they were given."""
         reach_px = (self.points * outward.conjugate()).real
         weights = self._trust * (reach_px > reach_px.max() - 4)
-        return self._last.holds is not None and weights @ self._last.holds >= 0.45 * weights.sum()
+        return self._holds is not None and weights @ self._holds >= 0.45 * weights.sum()
 
     def carrier(self, outward: complex) -> Floats:
         """Times the pose: how far outward the affine map alone has carried the outermost point."""
