@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from appliance.instrument.motion import Course, Motion, State
-from appliance.service import audio, session
+from appliance.service import audio, duty
 from appliance.service.link import Link
 from appliance.service.messages import AudioOrders, Tracked
 from appliance.service.pacing import PeriodChoice, SoundClock
@@ -114,7 +114,7 @@ def test_a_busy_card_is_tried_again_until_it_is_free(alsa, play, monkeypatch):
         waits.append(length_s)
         alsa.refusal = os.strerror(errno.EBUSY) if len(waits) < 5 else None
 
-    monkeypatch.setattr(session, "time", SimpleNamespace(sleep=wait))
+    monkeypatch.setattr(duty, "time", SimpleNamespace(sleep=wait))
     play(0.6)
     assert len(waits) == 5
     assert np.abs(np.concatenate(alsa.opened[0].blocks)).max() > 0.9 * FULL

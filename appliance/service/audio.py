@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any
 
 from appliance.devices.speaker import Speaker, open_speaker
+from appliance.service.duty import Duty
 from appliance.service.link import Link
 from appliance.service.messages import REPORT_EVERY_S, AudioOrders, AudioReport, Stage, Tracked
 from appliance.service.pacing import PeriodChoice, SoundClock
 from appliance.service.priority import ask_for_real_time
 from appliance.service.protocol import Sound
-from appliance.service.session import Session
 from appliance.service.signals import Stop
 from appliance.service.sound_tap import SoundTap
 from appliance.sound.renderer import Renderer
@@ -36,24 +36,24 @@ def run(
     real_time = ask_for_real_time(REAL_TIME_PRIORITY)
     gc.collect()
     gc.freeze()  # later collections then have almost nothing to walk
-    session = Session(stop, reports, orders, first)
-    session.run(partial(_use_card, session, motions, sounds, real_time))
+    duty = Duty(stop, reports, orders, first)
+    duty.run(partial(_use_card, duty, motions, sounds, real_time))
 
 
 def _use_card(
-    session: Session[AudioOrders], motions: Link[Tracked], sounds: Link[Sound], real_time: bool
+    duty: Duty[AudioOrders], motions: Link[Tracked], sounds: Link[Sound], real_time: bool
 ) -> None:
-    device, sound = session.orders.device, session.orders.settings.sound
+    device, sound = duty.orders.device, duty.orders.settings.sound
     period = PeriodChoice(sound.period_frames)
     report: AudioReport | None = None
-    while not session.over:
+    while not duty.over:
         with open_speaker(device, sound.rate_hz, period.frames) as speaker:
-            report = report or AudioReport(session.devices, speaker.mode, real_time)
+            report = report or AudioReport(duty.devices, speaker.mode, real_time)
             report.mode = speaker.mode
-            renderer = Renderer(session.orders.settings, speaker.mode.rate_hz)
-            renderer.mute(session.orders.muted)
+            renderer = Renderer(duty.orders.settings, speaker.mode.rate_hz)
+            renderer.mute(duty.orders.muted)
             tap = SoundTap(sounds, speaker.mode.rate_hz)
-            writer = _Writer(session, speaker, renderer, motions, tap, report)
+            writer = _Writer(duty, speaker, renderer, motions, tap, report)
             while not writer.play():
                 report.underruns += 1
                 report.last_underrun_s = time.monotonic()
@@ -63,7 +63,7 @@ def _use_card(
 
 @dataclass
 class _Writer:
-    session: Session[AudioOrders]
+    duty: Duty[AudioOrders]
     speaker: Speaker
     renderer: Renderer
     motions: Link[Tracked]
@@ -71,13 +71,13 @@ class _Writer:
     report: AudioReport
 
     def play(self) -> bool:
-        """Play from silence. True once the session is over and faded out, False on an underrun."""
+        """Play from silence. True once it is over and has faded out, False on an underrun."""
         mode = self.speaker.mode
         clock = SoundClock(mode.period_s)
         self.renderer.restart()
         self.tap.flush()
         self.speaker.prefill()
-        while not self.session.over:
+        while not self.duty.over:
             if not self._play_period(clock, self.motions.newest):
                 return False
             self._obey()  # after the write, where there is most time
@@ -88,9 +88,9 @@ class _Writer:
         return True
 
     def _obey(self) -> None:
-        before = self.session.orders
-        if self.session.news():
-            orders = self.session.orders
+        before = self.duty.orders
+        if self.duty.news():
+            orders = self.duty.orders
             self.renderer.mute(orders.muted)
             if orders.settings != before.settings:
                 self.renderer.configure(orders.settings)
@@ -111,7 +111,7 @@ class _Writer:
         if not self.speaker.write(samples):
             return False
         self._measure(tracked, now_s, sound_s)
-        if self.session.orders.tapped:
+        if self.duty.orders.tapped:
             self.tap.add(samples, sound_s)
         return True
 
@@ -126,4 +126,4 @@ class _Writer:
             report.timings[Stage.CAPTURE_TO_SOUND].add(report.delay_s)
         if written_s - report.time_s >= REPORT_EVERY_S:
             report.time_s, report.cpu_s = written_s, time.process_time()
-            self.session.report(report)
+            self.duty.report(report)

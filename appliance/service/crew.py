@@ -12,7 +12,8 @@ from appliance.devices.sound_cards import Card, choose
 from appliance.errors import ThereminError
 from appliance.service import messages
 from appliance.service.desk import Desk
-from appliance.service.fallback import Fallback, with_camera_of, with_card_of
+from appliance.service.device_settings import with_camera_of, with_card_of
+from appliance.service.fallback import Fallback
 from appliance.service.keeper import Keeper
 from appliance.service.link import Link
 from appliance.service.memory import LastGood

@@ -2,20 +2,8 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from appliance.service.keeper import Keeper
 from appliance.settings import Settings
-
-
-def with_camera_of(settings: Settings, other: Settings) -> Settings:
-    camera = replace(other.camera, mirror=settings.camera.mirror)
-    vision = replace(other.vision, network_hz=settings.vision.network_hz)
-    return replace(settings, camera=camera, vision=vision)
-
-
-def with_card_of(settings: Settings, other: Settings) -> Settings:
-    return replace(settings, sound=replace(other.sound, ceiling_db=settings.sound.ceiling_db))
 
 
 class Fallback:

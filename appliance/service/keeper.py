@@ -79,10 +79,11 @@ class Keeper(Generic[Orders, Report]):
         for message in child.reports.every():
             self._hear(message)
         leaving = self._leaving_s < math.inf
+        frozen = self._silent_s > self._patience_s and not leaving
         if exit_code is not None and not leaving:
             how = signal.strsignal(-exit_code) if exit_code < 0 else f"exit status {exit_code}"
             self.fault = f"The {self._name} process stopped ({how})."
-        elif self._silent_s > self._patience_s and not leaving:
+        elif frozen:
             self.fault = f"The {self._name} process froze. If it does so again, replug its device."
         elif exit_code is None and self._leaving_s > 0:
             return
@@ -90,7 +91,8 @@ class Keeper(Generic[Orders, Report]):
         child.close()
         self._child = self.report = None
         self._failures = 0 if self._age_s > FORGIVEN_S else self._failures
-        self._pause_s = PAUSES_S[min(self._failures, len(PAUSES_S) - 1)]
+        # A frozen one has made the player wait already.
+        self._pause_s = PAUSES_S[min(self._failures, len(PAUSES_S) - 1)] - self._silent_s * frozen
         self._failures += 1
 
     def _hear(self, message: Report | Opening | Trouble | Ended) -> None:

@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from appliance.calibration.geometry import Calibration, Progress
 from appliance.devices.sound_mode import SoundMode
 from appliance.instrument.motion import Motion
+from appliance.service.device_settings import with_camera_of, with_card_of
 from appliance.service.histogram import Histogram
 from appliance.service.protocol import Gesture
 from appliance.settings import Settings
-from appliance.settings.vision import Vision
 from appliance.signs import Cue
 
 REPORT_EVERY_S = 0.1
@@ -61,9 +59,7 @@ class VisionOrders(NamedTuple):
 
     @property
     def devices(self) -> object:
-        """What the camera and the network are opened with."""
-        camera, vision = self.settings.camera, self.settings.vision
-        return replace(camera, mirror=True), replace(vision, network_hz=Vision().network_hz)
+        return with_camera_of(Settings(), self.settings)
 
 
 class AudioOrders(NamedTuple):
@@ -75,7 +71,7 @@ class AudioOrders(NamedTuple):
 
     @property
     def devices(self) -> object:
-        return self.device, self.settings.sound.rate_hz, self.settings.sound.period_frames
+        return self.device, with_card_of(Settings(), self.settings)
 
 
 class OutputsOrders(NamedTuple):

@@ -1,29 +1,18 @@
-"""The children's reports, put as an owner reads them and as the LED shows them."""
+"""The children's reports, put as an owner reads them."""
 
 import math
 from collections import deque
 
-from appliance.calibration.geometry import Calibration, Progress, Step
+from appliance.calibration.geometry import Calibration
 from appliance.devices.sound_cards import Card
 from appliance.instrument.readout import readout
 from appliance.service.desk import Desk
 from appliance.service.messages import AudioReport, Stage, VisionReport
-from appliance.service.protocol import Fault, Figures, Heard, Part, Status
-from appliance.signs import Light
+from appliance.service.protocol import Fault, Figures, Heard, Part
 
 TOO_DARK = "There is too little light. Aim a lamp at the hands."
 MISFIT = "The calibration is of another camera or mode, and is not in use. Calibrate again."
-REFUSAL_S = 4.0  # for this long the LED shows one
 LONGEST_TEXT = 2000
-STEP_LIGHTS = {Step.LOW_POSE: Light.LOW_POSE, Step.HIGH_POSE: Light.HIGH_POSE}
-FAULT_LIGHTS = {
-    Part.SOUND: Light.SOUND_FAULT,
-    Part.CAMERA: Light.CAMERA_FAULT,
-    Part.SETTINGS: Light.SETTINGS_FAULT,
-    Part.STORAGE: Light.STORAGE_FAULT,
-    Part.CALIBRATION: Light.STORAGE_FAULT,
-    Part.LIGHT: Light.TOO_DARK,
-}
 
 
 def text(thing: object) -> str:
@@ -72,8 +61,6 @@ class History:
     def __init__(self) -> None:
         self._vision: deque[VisionReport] = deque(maxlen=10)
         self._audio: deque[AudioReport] = deque(maxlen=10)
-        self._progress: Progress | None = None
-        self._refused_s = -math.inf
 
     def add(self, vision: VisionReport | None, audio: AudioReport | None) -> None:
         # Totals start again when a device is opened again.
@@ -100,24 +87,6 @@ class History:
             figures["delay_ms"] = 1000 * self._audio[-1].delay_s * bool(self._vision)
             figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], Stage.RENDER)
         return Figures(**figures, underruns=self._audio[-1].underruns if self._audio else 0)
-
-    def light(self, status: Status) -> Light:
-        progress = status.progress
-        if progress is not self._progress and progress and progress.step == Step.REFUSED:
-            self._refused_s = status.uptime_s
-        self._progress = progress
-        if status.state == "calibrating":
-            return (
-                STEP_LIGHTS.get(progress.step, Light.HANDS_AWAY) if progress else Light.HANDS_AWAY
-            )
-        if status.uptime_s - self._refused_s < REFUSAL_S:
-            return Light.REFUSED
-        # What silences the box comes before what only needs looking at.
-        if status.state == "muted":
-            return Light.MUTED
-        if status.faults:
-            return FAULT_LIGHTS.get(status.faults[0].part, Light.OTHER_FAULT)
-        return Light.STARTING if status.state == "starting" else Light.READY
 
 
 def _median_ms(

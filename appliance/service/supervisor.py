@@ -34,6 +34,7 @@ from appliance.service.protocol import (
 from appliance.service.recorder import Recorder
 from appliance.service.reloading import Reloading
 from appliance.service.server import Server
+from appliance.service.signalling import Signalling
 from appliance.service.signals import Stop, stop_on_signals
 from appliance.signs import Cue
 
@@ -83,7 +84,7 @@ class Supervisor:
         self._on_each(presses, self._obey_player)
         self._on_each(crew.views, self._server.publish)
         self._on_each(crew.sounds, self._server.publish)
-        self._history = status.History()
+        self._history, self._signalling = status.History(), Signalling()
         self._gesture: Gesture | None = None
         self._loads = 0
         self._announced: dict[str, str] = {}
@@ -107,7 +108,7 @@ class Supervisor:
             self._note_faults()
             now = self._status()
             self._announce(now)
-            self._panel.show(self._history.light(now))
+            self._panel.show(self._signalling.light(now))
             self._server.publish(now)
             yield now
             due_s = time.monotonic() + REPORT_EVERY_S

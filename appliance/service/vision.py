@@ -13,12 +13,12 @@ from appliance.devices.camera import Camera, CameraOpener
 from appliance.devices.coral import BestNetwork
 from appliance.follower import Follower
 from appliance.playback import Moment
+from appliance.service.duty import Duty
 from appliance.service.gesturing import Gesturing
 from appliance.service.link import Link
 from appliance.service.messages import REPORT_EVERY_S, Stage, Tracked, VisionOrders, VisionReport
 from appliance.service.priority import ask_for_precedence
 from appliance.service.protocol import View
-from appliance.service.session import Session
 from appliance.service.signals import Stop
 from appliance.service.view_tap import ViewTap
 from appliance.service.views import Viewed
@@ -37,10 +37,10 @@ def run(
 ) -> None:
     # By default the network's thread may keep the interpreter from the tracker for 5 ms.
     sys.setswitchinterval(0.0005)
-    session = Session(stop, reports, orders, first)
+    duty = Duty(stop, reports, orders, first)
 
     def use_camera() -> None:
-        settings = session.orders.settings
+        settings = duty.orders.settings
         with (
             open_camera(settings.camera) as camera,
             closing(BestNetwork(settings.vision)) as network,
@@ -49,15 +49,15 @@ def run(
             closing(ViewTap(views)) as tap,
         ):
             ask_for_precedence()
-            _Watcher(session, camera, network, follower, gesturing, tap).watch(to_audio, to_outputs)
+            _Watcher(duty, camera, network, follower, gesturing, tap).watch(to_audio, to_outputs)
 
     gc.freeze()
-    session.run(use_camera)
+    duty.run(use_camera)
 
 
 @dataclass
 class _Watcher:
-    session: Session[VisionOrders]
+    duty: Duty[VisionOrders]
     camera: Camera
     network: BestNetwork
     follower: Follower
@@ -66,7 +66,7 @@ class _Watcher:
     calibrating: int = 0
 
     def watch(self, to_audio: Link[Tracked], to_outputs: Link[Tracked]) -> None:
-        session, camera = self.session, self.camera
+        duty, camera = self.duty, self.camera
         report: VisionReport | None = None
         self._obey()
         for frame, received_s, dropped in camera.captures:
@@ -75,7 +75,7 @@ class _Watcher:
             sent_s = time.monotonic()
             to_audio.send(Tracked(motion, frame.time_s, received_s, sent_s))
 
-            orders, moment = session.orders, Moment(frame, hands, motion)
+            orders, moment = duty.orders, Moment(frame, hands, motion)
             if orders.outputs:
                 to_outputs.send(Tracked(motion, frame.time_s, received_s, sent_s, hands.positions))
             if not self.calibrating:
@@ -83,7 +83,7 @@ class _Watcher:
             if orders.views_hz:
                 self.tap.offer(Viewed(moment, orders.settings, self._fitting()), orders.views_hz)
             report = report or VisionReport(
-                session.devices, camera.description, camera.view, 0, motion
+                duty.devices, camera.description, camera.view, 0, motion
             )
             report.frames += 1
             report.dropped += dropped
@@ -92,18 +92,18 @@ class _Watcher:
             report.timings[Stage.TRACK].add(sent_s - decoded_s)
             if sent_s - report.time_s >= REPORT_EVERY_S or self.gesturing.latest != report.gesture:
                 self._report(report, moment, sent_s)
-                if session.news():
+                if duty.news():
                     self._obey()
-            if session.over:
+            if duty.over:
                 return
 
     def _fitting(self) -> Calibration | None:
         """In another camera's view, a calibration would put the notes in the wrong places."""
-        calibration = self.session.orders.calibration
+        calibration = self.duty.orders.calibration
         return calibration if calibration and calibration.view in ("", self.camera.view) else None
 
     def _obey(self) -> None:
-        orders = self.session.orders
+        orders = self.duty.orders
         if self.calibrating and not orders.calibrating:
             self.follower.cancel_calibration()
         self.follower.configure(orders.settings, self._fitting())
@@ -120,7 +120,7 @@ class _Watcher:
         report.network = self.network.where
         report.network_runs, report.network_cpu_s = follower.network_runs, follower.network_cpu_s
         report.too_dark = self.camera.meter(frame, hands.outlines_px)
-        report.calibration_fits = self._fitting() is self.session.orders.calibration
+        report.calibration_fits = self._fitting() is self.duty.orders.calibration
         report.progress = (self.calibrating, follower.progress) if follower.progress else None
         report.gesture, report.gesture_problem = self.gesturing.latest, self.gesturing.problem
-        self.session.report(report)
+        self.duty.report(report)

@@ -16,7 +16,7 @@ Orders = TypeVar("Orders", AudioOrders, VisionOrders)
 RETRY_S, MOST_TRIES = 0.5, 60
 
 
-class Session(Generic[Orders]):
+class Duty(Generic[Orders]):
     def __init__(self, stop: Stop, reports: Link[Any], orders: Link[Orders], first: Orders) -> None:
         self.orders: Orders = first
         self._stop, self._reports = stop, reports
