@@ -15,14 +15,10 @@ class FakeAlsa:
 
     def __init__(self):
         self.refusal = None
-        self.card_names = []
         self.granted = {}
         self.opened = []
         self.before_write = lambda pcm: None
         self.PCM = type("PCM", (_Pcm,), {"alsa": self})
-
-    def cards(self):
-        return self.card_names
 
 
 class _Pcm:
@@ -34,7 +30,7 @@ class _Pcm:
         self._info["buffer_size"] = periods * self._info["period_size"]
         self.room = self._info["period_size"]
         self.blocks = []  # the first channel of each write; None marks an underrun
-        self.closed = False
+        self.closed = self.unplugged = False
         self.alsa.opened.append(self)
 
     def info(self):
@@ -48,6 +44,7 @@ class _Pcm:
 
     def write(self, data):
         self.alsa.before_write(self)
+        self._check()
         if self.room == -errno.EPIPE:  # the block is discarded, and the stream prepared again
             self.room = self._info["period_size"]
             self.blocks.append(None)
@@ -64,7 +61,13 @@ class _Pcm:
         return 0
 
     def drop(self):
+        self._check()
         return 0
 
     def close(self):
         self.closed = True
+
+    def _check(self):
+        if self.closed or self.unplugged:
+            cause = "PCM device is closed" if self.closed else "No such device [hw:0]"
+            raise self.alsa.ALSAAudioError(cause)

@@ -1,11 +1,15 @@
 """The choice of a sound output, on copies of the kernel's lists."""
 
+import sys
+
 import pytest
 
 from appliance.devices import sound_cards
 from appliance.devices.sound_cards import Card, choose, playback_cards
+from appliance.devices.speaker import open_speaker
 from appliance.errors import ThereminError
 from appliance.places import BOX
+from tests.fake_alsa import FakeAlsa
 
 PLAYS, HEARS = "00: x : x : playback 1", "00: USB Audio : USB Audio : capture 1"
 CARDS = {
@@ -86,3 +90,13 @@ def test_a_named_device_and_a_desktop_are_left_alone(box, monkeypatch):
     assert choose("hw:3", "Device")[:2] == ("", "hw:3")
     monkeypatch.setattr(sound_cards, "places", lambda: BOX._replace(config_folder=None))
     assert choose("auto", "Device") == Card("", "default", "system default")
+
+
+def test_a_wrong_device_is_answered_with_those_that_can_play(box, monkeypatch):
+    monkeypatch.setitem(sys.modules, "alsaaudio", alsa := FakeAlsa())
+    alsa.refusal = "No such device"
+    box(*PI_4, "C920", "Headset", displays=[2])
+    with pytest.raises(ThereminError) as caught, open_speaker("plughw:CARD=Gone", 48000, 64):
+        pass
+    assert caught.match("plughw:CARD=Headset,DEV=1, plughw:CARD=Headphones, hdmi:CARD=vc4hdmi1, ")
+    assert caught.match("audio group")

@@ -102,16 +102,16 @@ def test_a_real_underrun_is_seen_and_mended(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cause", "cards", "cure"),
+    ("cause", "cure"),
     [
-        ("Device or resource busy", ["USB"], "Close the program"),
-        ("Permission denied", [], "usermod -aG audio"),
-        ("No such device", ["USB", "PCH"], "plughw:CARD=USB, plughw:CARD=PCH"),
-        ("No such file or directory", [], "No sound card was found"),
+        ("Device or resource busy", "Close the program"),
+        ("Permission denied", "usermod -aG audio"),
+        ("No such file or directory", "No sound card was found"),
     ],
 )
-def test_each_refusal_names_its_cure(alsa, cause, cards, cure):
-    alsa.refusal, alsa.card_names = cause, cards
+def test_each_refusal_names_its_cure(alsa, monkeypatch, cause, cure):
+    monkeypatch.setattr(speaker, "playback_cards", list)
+    alsa.refusal = cause
     message = failure()
     assert cause in message
     assert cure in message
@@ -123,10 +123,7 @@ def test_missing_pyalsaaudio_says_how_to_install_it(monkeypatch):
 
 
 def test_a_card_unplugged_while_writing_is_closed_and_named(alsa):
-    def unplug(pcm):
-        raise alsa.ALSAAudioError("No such device [hw:0]")
-
-    alsa.before_write = unplug
+    alsa.before_write = lambda pcm: setattr(pcm, "unplugged", True)
     assert "'hw:0' failed: No such device." in failure()
     assert alsa.opened[0].closed
 

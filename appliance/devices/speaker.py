@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.devices import pcm_format
+from appliance.devices.sound_cards import playback_cards
 from appliance.devices.sound_mode import SoundMode
 from appliance.errors import ThereminError
 
@@ -101,7 +102,7 @@ def open_speaker(device: str, rate_hz: int, period_frames: int) -> Iterator[Spea
             periods=PERIODS,
         )
     except (alsa.ALSAAudioError, ValueError) as error:
-        raise _refusal(device, _cause(error), alsa.cards()) from error
+        raise _refusal(device, _cause(error)) from error
     try:
         yield Speaker(pcm, _granted(device, pcm.info()))
     except alsa.ALSAAudioError as error:
@@ -140,17 +141,20 @@ def _cause(error: Exception) -> str:
     return str(error).partition(" [")[0]
 
 
-def _refusal(device: str, cause: str, cards: list[str]) -> ThereminError:
+def _refusal(device: str, cause: str) -> ThereminError:
     if cause == os.strerror(errno.EBUSY):
         cure = "Close the program that plays on it, or set sound.device=default to share it."
     elif cause in (os.strerror(errno.EACCES), os.strerror(errno.EPERM)):
         cure = "Run `sudo usermod -aG audio $USER` and log in again."
-    elif cards:
-        cure = f"Set sound.device to one of {', '.join(f'plughw:CARD={card}' for card in cards)}."
+    elif cards := playback_cards():
+        # To an account outside the group, a card that is there is "No such device".
+        cure = (
+            f"Set sound.device to one of {', '.join(card.device for card in cards)}, "
+            "and check that you are in the audio group."
+        )
     else:
         cure = (
-            "No sound card was found. Plug one in, check that you are in the audio group, "
-            "or set sound.device to a name from `aplay -L`."
+            "No sound card was found. Plug one in, or set sound.device to a name from `aplay -L`."
         )
     return ThereminError(f"Cannot open sound device {device!r}: {cause}. {cure}")
 
