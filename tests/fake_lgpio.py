@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 SET_PULL_UP, SET_PULL_DOWN, SET_PULL_NONE = 32, 64, 128
 RISING_EDGE, FALLING_EDGE, BOTH_EDGES = 1, 2, 3
+OUTPUT, ALERT = 2, 1 << 10
 labels, busy, handles, modes, levels, callbacks = {}, set(), [], {}, {}, []
 os.mkfifo(".lgd-nfy0")
 
@@ -23,6 +24,7 @@ def gpiochip_open(chip):
 
 def gpiochip_close(handle):
     handles.remove(handle)
+    modes.clear()
 
 
 def gpio_get_chip_info(handle):
@@ -32,24 +34,23 @@ def gpio_get_chip_info(handle):
 def gpio_claim_input(handle, gpio, flags=0):
     if gpio in busy:
         raise error("GPIO busy")
-    modes[handle >> 16, gpio] = flags
-    levels.setdefault((handle >> 16, gpio), 1)
+    modes[_line(handle, gpio)] = flags
 
 
 def gpio_claim_output(handle, gpio):
-    modes[handle >> 16, gpio] = 2
+    gpio_claim_input(handle, gpio, OUTPUT)
 
 
 def gpio_claim_alert(handle, gpio, edges, flags):
-    gpio_claim_input(handle, gpio, flags)
+    gpio_claim_input(handle, gpio, flags | ALERT)
 
 
 def gpio_free(handle, gpio):
-    del modes[handle >> 16, gpio]
+    del modes[_line(handle, gpio)]
 
 
 def gpio_get_mode(handle, gpio):
-    return modes[handle >> 16, gpio]
+    return modes[_line(handle, gpio)]
 
 
 def gpio_set_debounce_micros(handle, gpio, micros):
@@ -57,11 +58,12 @@ def gpio_set_debounce_micros(handle, gpio, micros):
 
 
 def gpio_read(handle, gpio):
-    return levels[handle >> 16, gpio]
+    line = _line(handle, gpio)
+    return levels.get(line, int(bool(modes[line] & SET_PULL_UP)))
 
 
 def gpio_write(handle, gpio, level):
-    levels[handle >> 16, gpio] = level
+    levels[_line(handle, gpio)] = level
 
 
 def callback(handle, gpio, edge, function):
@@ -73,5 +75,11 @@ def callback(handle, gpio, edge, function):
 def drive(chip, gpio, level):
     levels[chip, gpio] = level
     for *line, function in callbacks:
-        if line == [chip, gpio]:
+        if line == [chip, gpio] and modes.get((chip, gpio), 0) & ALERT:
             function(chip, gpio, level, 0)
+
+
+def _line(handle, gpio):
+    if handle not in handles:
+        raise error("unknown handle")
+    return handle >> 16, gpio
