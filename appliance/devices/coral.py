@@ -7,6 +7,7 @@ import time
 from appliance.devices.coral_bus import Plug, find_coral
 from appliance.devices.coral_model import read_compiled
 from appliance.devices.coral_process import CoralProcess
+from appliance.durable import Stamp, stamp
 from appliance.errors import ThereminError
 from appliance.places import places
 from appliance.settings import Vision
@@ -68,12 +69,8 @@ class BestNetwork:
             if seen[1] != before[1] or (seen[0] != before[0] and not tried):
                 failures = 0
 
-    def _look(self) -> tuple[Plug | None, tuple[int, int] | None]:
-        try:
-            file = self._path.stat()
-        except (OSError, ValueError):
-            return find_coral(), None
-        return find_coral(), (file.st_ctime_ns, file.st_size)
+    def _look(self) -> tuple[Plug | None, Stamp | None]:
+        return find_coral(), stamp(self._path)
 
     def _run(self, plug: Plug) -> float:
         """Until the Coral fails. Returns the seconds for which it worked."""
