@@ -4,6 +4,8 @@
 called, it catches up with the frames that have come by the rig's clock.
 """
 
+import logging
+import os
 import sys
 import time
 from collections import deque
@@ -18,6 +20,9 @@ import numpy as np
 PI_ID = "/base/soc/i2c0mux/i2c@1/sensor@1a"
 USB_IDS = "/base/scb/pcie@7d500000/pci@0,0/usb@0,0-1.2:1.0-046d:0825", r"\_SB_.XHC-5:1.0-04f2:b6d9"
 LAG_FRAMES = 3
+CONTROL_S = 0.03  # however fast the frames come, the exposure is steered no more often than this
+TIMEOUT_S = 1.0  # after so long without a frame, libcamera cancels every request for good
+WHOLE = "ExposureTime", "FrameDurationLimits", "AfMode"
 USUAL_AMOUNT = 16_000  # microseconds times gain, at which the scene in light 1 looks as drawn
 IMX708 = [
     ((1536, 864), 10, 120.13, (768, 432, 3072, 1728)),
@@ -72,6 +77,7 @@ class Rig:
     light: Callable = lambda time_s: 1.0
     colour_gains: Callable = lambda time_s: (2.0, 1.6)  # what automatic white balance would choose
     hung: Callable = lambda time_s: False
+    deaf: Callable = lambda time_s: False  # controls are set just as a buffer goes back, and lost
     usb_ids: tuple = ()
     busy: bool = False
     old: bool = False  # 0.3.31
@@ -126,6 +132,8 @@ class _Picamera2:
 
     @classmethod
     def global_camera_info(cls):
+        if "LIBCAMERA_LOG_LEVELS" not in os.environ:
+            os.write(2, b"INFO Camera camera_manager.cpp:326 libcamera v0.5.2\n")
         # Sorted as picamera2 sorts them, which misses USB cameras whose names lack "/usb".
         cameras = [("UVC", name) for name in cls.rig.usb_ids]
         cameras += [(cls.rig.model, PI_ID)] if cls.rig.model else []
@@ -138,8 +146,11 @@ class _Picamera2:
             raise RuntimeError(f"No camera number {camera_num} found")
         self.camera_properties = {"Model": listed[camera_num]["Model"]}
         if rig.busy or any(other.is_open for other in rig.opened):
+            failure = RuntimeError("Camera __init__ sequence did not complete.")
+            logging.getLogger("picamera2.picamera2").error(failure)
             cause = RuntimeError("Failed to acquire camera: Device or resource busy")
-            raise RuntimeError("Camera __init__ sequence did not complete.") from cause
+            setattr(failure, "__context__" if rig.old else "__cause__", cause)
+            raise failure
         self._modes = SENSORS[self.camera_properties["Model"]]
         if self._modes:
             self.camera_properties["ColorFilterArrangement"] = 0
@@ -184,6 +195,8 @@ class _Picamera2:
         main, sensor = config["main"], config["sensor"]
         if type(main["size"]) is not tuple:
             raise RuntimeError("size in main stream should be (width, height)")
+        if any(side % 2 for side in main["size"]):
+            raise RuntimeError("width and height should be even")
         if self._modes:
             size, bits = sensor.get("output_size", main["size"]), sensor.get("bit_depth", 10)
             self.mode = min(self._modes, key=lambda mode: _misfit(mode, size, bits))
@@ -200,11 +213,16 @@ class _Picamera2:
     def set_controls(self, controls):
         for name in controls.keys() - self.camera_controls.keys():
             raise RuntimeError(f"Control {name} is not advertised by libcamera")
-        self._pending |= controls
+        for name in controls.keys() & WHOLE:
+            # The real one raises later, in its own thread, and no frame comes again.
+            assert np.asarray(controls[name]).dtype.kind == "i", f"libcamera cannot cast {name}"
+        if not (self.started and self.rig.deaf(self._last_s - self._started_s)):
+            self._pending |= controls
 
     def start(self):
         self.started, self.in_force, self._pending = True, self._pending, {}
-        self._started_s = self._last_s = self.rig.clock.monotonic()
+        self._started_s = self._last_s = self._heard_s = self.rig.clock.monotonic()
+        self._steered_s, self._asked = 0, {}
         self._queued = deque({} for _ in range(self.camera_config["buffer_count"]))
         self._lagging, self._arrived = deque({} for _ in range(LAG_FRAMES)), []
 
@@ -241,7 +259,7 @@ class _Picamera2:
         self._jobs = []
 
     def close(self):
-        assert not self._jobs, "the real one's stop() waits behind a stuck job"
+        assert not self._jobs, "a job that still waits would swallow a buffer"
         for request in self.completed_requests + (self._arrived if self.started else []):
             request.release()
         self.is_open = self.started = False
@@ -254,14 +272,22 @@ class _Picamera2:
     def _catch_up(self):
         while (due_s := self._last_s + self._frame_us() / 1e6) <= self.rig.clock.monotonic():
             self._last_s = due_s
-            if self._queued and not self.rig.hung(due_s - self._started_s):  # else it is lost
-                self._lagging.append(self._queued.popleft())
-                self.in_force |= self._lagging.popleft()
-                self._arrived.append(self._expose(due_s))
+            if due_s - self._heard_s < TIMEOUT_S and not self.rig.hung(due_s - self._started_s):
+                self._heard_s = due_s
+                if self._queued:  # else it is lost
+                    self._steer(due_s)
+                    self._arrived.append(self._expose(due_s))
             if len(self._arrived) >= self.rig.batch:
                 self.completed_requests += self._arrived
                 self._arrived = []
                 self._dispatch()
+
+    def _steer(self, due_s):
+        self._asked |= self._queued.popleft()
+        turn = due_s - self._steered_s >= CONTROL_S
+        self._steered_s = due_s if turn else self._steered_s
+        self._lagging.append(dict(self._asked) if turn else {})
+        self.in_force |= self._lagging.popleft()
 
     def _expose(self, due_s):
         self.lent += 1

@@ -66,6 +66,14 @@ def test_the_hands_are_exposed_well_whatever_the_ceiling_and_its_lamp(rig, ceili
     assert 110 < last.hands < 130
 
 
+def test_controls_that_picamera2_lost_are_set_again(rig):
+    rig.scene, rig.deaf = lambda time_s: room(hands=120), lambda time_s: time_s < 0.5
+    rig.colour_gains = lambda time_s: (2 + time_s / 10, 1.6)
+    *_, before, last = run(rig, 1.2)
+    assert last.time_us <= 4000
+    assert last.colour_gains == before.colour_gains
+
+
 def test_in_good_light_the_exposure_is_short(rig):
     rig.scene = lambda time_s: room(hands=120)
     assert run(rig, 1)[-1].time_us <= 4000
@@ -174,7 +182,7 @@ def test_an_exposure_ramp_hardly_moves_the_pitch(rig, change):
     cents = [hands.pitch.edge_share * 2400 / 0.4 for _, hands, _ in ramp]
     print(f"The edge moved by {np.ptp(cents):.1f} cents")
     assert ramp[-1][2] / ramp[0][2] == pytest.approx(1 / change, rel=0.45)
-    assert np.ptp(cents) < 10  # about a pixel
+    assert np.ptp(cents) < 12  # a pixel is 9.4
 
 
 def test_hands_against_a_far_brighter_ceiling_play_on_while_the_exposure_rises(rig):

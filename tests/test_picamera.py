@@ -1,3 +1,4 @@
+import logging
 import sys
 import threading
 from itertools import islice
@@ -148,10 +149,10 @@ def test_a_hung_camera_is_given_up_within_two_seconds_and_can_be_opened_again(ri
         assert round(rate_fps(camera)) == 120
 
 
-def test_a_pause_of_a_second_is_ridden_out_with_no_buffer_lost(rig):
-    rig.hung = lambda time_s: 0.05 < time_s < 1.05
+def test_a_pause_that_libcamera_rides_out_loses_no_buffer(rig):
+    rig.hung = lambda time_s: 0.05 < time_s < 0.95
     with open_camera(Camera()) as camera:
-        assert sum(capture.dropped for capture in islice(camera.captures, 20)) == 120
+        assert sum(capture.dropped for capture in islice(camera.captures, 20)) == 108
         assert rig.opened[0].lent == 0
 
 
@@ -163,10 +164,19 @@ def test_the_fault_is_told_even_if_closing_hangs(rig, monkeypatch):
     over.set()
 
 
-def test_a_busy_camera_names_cause_and_cure(rig):
-    rig.busy = True
+@pytest.mark.parametrize("old", [False, True])
+def test_a_busy_camera_names_cause_and_cure(rig, old):
+    rig.busy, rig.old = True, old
     assert "resource busy. Close any program" in failure()
     assert any_camera()
+
+
+def test_the_libraries_print_nothing_of_their_own(rig, monkeypatch, capfd):
+    monkeypatch.delenv("LIBCAMERA_LOG_LEVELS", raising=False)
+    monkeypatch.setattr(logging.root, "handlers", [])  # as outside pytest
+    rig.busy = True
+    failure()
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("old", [False, True])

@@ -1,6 +1,8 @@
 """A Raspberry Pi camera through picamera2, which comes from apt and may be absent."""
 
+import logging
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,9 +28,13 @@ USB_ID = re.compile(r"/usb|-[0-9a-f]{4}:[0-9a-f]{4}$")
 # libcamera names the bits of a little-endian word, so its RGB888 holds the bytes B, G, R.
 FOURCCS = {"RGB888": "BGR3", "BGR888": "RGB3", "NV12": "NV12", "YUYV": "YUYV", "UYVY": "UYVY"}
 
+# Without a handler, picamera2's errors reach the terminal or the journal at every try.
+logging.getLogger("picamera2").addHandler(logging.NullHandler())
+
 
 def find_pi_camera() -> int:
     """The number that `Picamera2` takes, which is a place in this list and not its "Num"."""
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")  # it would announce itself on stderr
     try:
         from picamera2 import Picamera2
 
@@ -135,7 +141,7 @@ def _mid_exposure_s(metadata: dict[str, Any], received_s: float) -> float:
 
 
 def _close(camera: Any) -> None:
-    camera.cancel_all_and_flush()  # a job still waiting would swallow a buffer and block the stop
+    camera.cancel_all_and_flush()  # a job still waiting would swallow a buffer
     # Stopping a dead camera can hang in the kernel, and its fault must still be told.
     closing = Thread(target=camera.close, daemon=True)
     closing.start()
