@@ -81,6 +81,8 @@ def test_damage_found_halfway_keeps_the_old_output(refusal):
         (["--overlay", "./clip.mp4"], "is an input"),
         (["--wav", "a", "--trace", "./a"], "same file"),
         (["--overlay", "a.gif"], "end its name in .mp4"),
+        (["--wav", "a.mp3"], "end its name in .wav"),
+        (["--wav", "another.MP4"], "end its name in .wav"),
         ([], "add --wav"),
         (["--wav", "a.wav", "--delay", "nan"], "--delay must be from 0 to 1000"),
         (["--wav", "a.wav", "--delay", "-1"], "--delay must be from 0 to 1000"),

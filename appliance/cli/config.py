@@ -12,6 +12,7 @@ from appliance.cli.terminal import say
 from appliance.config import sample as samples
 from appliance.config.built_in import PLAIN
 from appliance.config.entries import Entry, flattened
+from appliance.config.keys import KEYS
 from appliance.config.load import anchored, names_file
 from appliance.config.names import Name, did_you_mean, resolve
 from appliance.config.source import Source, find_preset
@@ -153,6 +154,12 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
     if all("=" in word[1:] for word in words):
         pairs = [word.partition("=")[::2] for word in words]
     elif len(words) > 1:
+        # A value may be several words, but these were not meant as part of one.
+        for word in words[1:]:
+            if word.startswith("--"):
+                raise click.UsageError(f"No such option {word!r}.")
+            if word.partition("=")[0].lower() in KEYS:
+                raise click.UsageError("Give several settings as KEY=VALUE KEY=VALUE.")
         key, _, first = words[0].partition("=")
         pairs = [(key, " ".join((first, *words[1:])).strip().removeprefix("="))]
     else:

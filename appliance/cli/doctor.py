@@ -3,7 +3,7 @@
 import click
 
 from appliance.cli.options import with_source
-from appliance.cli.terminal import say, say_row
+from appliance.cli.terminal import counted, say, say_row
 from appliance.config.source import Source
 
 
@@ -25,6 +25,6 @@ def doctor(source: Source) -> None:
     for verdict, subject, words in examine(source):
         say_row(f"{verdict.value:<8}{subject:<14}", words)
         problems += verdict == Verdict.PROBLEM
-    say("", f"{problems or 'No'} problem{'s' * (problems != 1)} found.")
+    say("", f"{counted(problems, 'problem')} found." if problems else "No problems found.")
     if problems:
         raise click.exceptions.Exit(1)

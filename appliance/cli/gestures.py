@@ -1,6 +1,7 @@
 """`theremin gestures`: teach, recognise and keep one-handed commands."""
 
 import functools
+import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -10,11 +11,11 @@ import click
 from msgspec import DecodeError, msgpack
 
 from appliance.cli.options import PATH, with_settings
-from appliance.cli.terminal import progress, say, say_columns
+from appliance.cli.terminal import counted, progress, say, say_columns
 from appliance.errors import ThereminError
 from appliance.gestures import store as storage
 from appliance.gestures.examples import Example
-from appliance.media.files import staged
+from appliance.media.files import named_as, staged
 from appliance.places import places
 from appliance.settings import Settings
 from appliance.settings.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
@@ -22,10 +23,7 @@ from appliance.stored import write_stored
 
 
 def with_store(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --store and the settings' options."""
-
     @click.option("--store", type=PATH, metavar="FILE", help="Use this file of gestures.")
-    @with_settings
     @functools.wraps(command)
     def run(store: Path | None, **arguments: Any) -> None:
         command(store=store or places().gestures, **arguments)
@@ -33,7 +31,7 @@ def with_store(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-@click.group(no_args_is_help=False)
+@click.group()
 def gestures() -> None:
     """Teach and recognise poses and movements of one hand."""
 
@@ -42,8 +40,11 @@ def gestures() -> None:
 @click.argument("name")
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @with_store
+@with_settings
 def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     """Learn NAME from the running camera, or from pictures and videos. Again adds to it."""
+    if named_as(Path(name), "image", "video") and os.path.isfile(name):
+        raise click.UsageError(f"{name} is a file. Put the gesture's NAME before it.")
     name = storage.checked_name(name)
     storage.read_store(store)  # a damaged one is refused before the player has done anything
 
@@ -53,13 +54,14 @@ def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -
     with storage.changing(store) as taught:
         new = storage.add(taught, name, examples)
     name = storage.spelling(taught, name) or name
-    say(f"Taught {name}: {_counted(new, 'new example')}. It has {_kinds(taught[name])}.")
+    say(f"Taught {name}: {counted(new, 'new example')}. It has {_kinds(taught[name])}.")
     warn_of_likeness(name, examples, taught, settings)
 
 
 @gestures.command()
 @click.argument("files", type=PATH, nargs=-1, required=True, metavar="FILE...")
 @with_store
+@with_settings
 def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     """Name the gesture in each picture or video.
 
@@ -81,6 +83,7 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
 @gestures.command()
 @click.argument("name")
 @with_store
+@with_settings
 def correct(name: str, store: Path, settings: Settings) -> None:
     """Say that the last gesture before the camera was NAME, and learn from it."""
     from appliance.cli.gestures_teaching import warn_of_likeness
@@ -106,6 +109,7 @@ def correct(name: str, store: Path, settings: Settings) -> None:
 
 @gestures.command("list")
 @with_store
+@with_settings
 def list_(store: Path, settings: Settings) -> None:
     """Show each gesture, its examples and its action."""
     taught, wishes = storage.read_store(store), settings.gestures
@@ -121,6 +125,7 @@ def list_(store: Path, settings: Settings) -> None:
 @gestures.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @with_store
+@with_settings
 def forget(names: tuple[str, ...], store: Path, settings: Settings) -> None:
     """Remove taught gestures."""
     known = storage.read_store(store)
@@ -140,25 +145,25 @@ def forget(names: tuple[str, ...], store: Path, settings: Settings) -> None:
 @gestures.command()
 @click.argument("out", type=PATH, metavar="FILE")
 @with_store
-def export(out: Path, store: Path, settings: Settings) -> None:
+def export(out: Path, store: Path) -> None:
     """Write the taught gestures into FILE."""
     taught = storage.read_store(store)
     if not taught:
         raise ThereminError(f"{store} holds no gestures. Run `theremin gestures teach NAME`.")
     with staged([out], [store]) as drafts:
         write_stored(drafts[out], taught)
-    say(f"Wrote {_counted(len(taught), 'gesture')} into {out}.")
+    say(f"Wrote {counted(len(taught), 'gesture')} into {out}.")
 
 
 @gestures.command("import")
 @click.argument("file", type=PATH)
 @with_store
-def import_(file: Path, store: Path, settings: Settings) -> None:
+def import_(file: Path, store: Path) -> None:
     """Add the gestures of an exported FILE. Those of the same name are joined."""
     offered = storage.read_gestures(file, "Name a file that `theremin gestures export` wrote.")
     with storage.changing(store) as taught:
         new = sum(storage.add(taught, name, examples) for name, examples in offered.items())
-    say(f"Imported {_counted(len(offered), 'gesture')}: {_counted(new, 'new example')}.")
+    say(f"Imported {counted(len(offered), 'gesture')}: {counted(new, 'new example')}.")
 
 
 @gestures.command()
@@ -168,6 +173,7 @@ def import_(file: Path, store: Path, settings: Settings) -> None:
     "--pause", type=float, default=1.0, metavar="SECONDS", help="A pause this long is a space. [1]"
 )
 @with_store
+@with_settings
 def spell(
     video: Path | None, save: Path | None, pause: float, store: Path, settings: Settings
 ) -> None:
@@ -182,10 +188,6 @@ def spell(
     spell_out(video, save, pause, store, settings)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _kinds(examples: list[Example]) -> str:
     kinds = Counter(example.kind for example in examples)
-    return " and ".join(_counted(count, kind) for kind, count in kinds.items())
+    return " and ".join(counted(count, kind) for kind, count in kinds.items())

@@ -1,6 +1,5 @@
 """Where the `gestures` commands get their hands: pictures, videos or the running instrument."""
 
-import mimetypes
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +14,7 @@ from appliance.gestures.looking import silhouettes_in
 from appliance.gestures.recogniser import Verdict
 from appliance.gestures.watcher import Judge, Made, Watcher
 from appliance.media.container import count_frames
-from appliance.media.files import check_input
+from appliance.media.files import check_input, named_as
 from appliance.media.pictures import read_picture
 from appliance.media.video import read_video
 from appliance.service.client import Client
@@ -41,7 +40,7 @@ class Eyes:
         try:
             bgr = read_picture(path)
         except ThereminError:
-            if (mimetypes.guess_type(path.name)[0] or "").startswith("image/"):
+            if named_as(path, "image"):
                 raise
             lesson, watcher = Lesson(), self.watcher()
             for made in self.video(path, watcher):

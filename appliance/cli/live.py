@@ -7,7 +7,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 
-from appliance.cli.terminal import say
+from appliance.cli.terminal import counted, say
 from appliance.config.source import Source
 from appliance.service.protocol import Status
 from appliance.service.supervisor import playing
@@ -51,7 +51,7 @@ def live_line(status: Status) -> Table:
 
 def _reading(status: Status) -> tuple[str, str, float]:
     heard = status.heard
-    hands = f"{heard.hands} hand{'s' * (heard.hands != 1)}"
+    hands = counted(heard.hands, "hand")
     return (
         (hands, "muted: `theremin unmute`", 0)
         if status.muted

@@ -1,9 +1,11 @@
 """The `theremin` command: finds a subcommand, and turns every refusal into a line or two."""
 
+import errno
 import importlib
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import click
 
@@ -43,6 +45,16 @@ class _LazyGroup(click.Group):
             return None
         return getattr(importlib.import_module(f"appliance.cli.{cmd_name}"), cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """click would suggest only among the commands that it has loaded."""
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from appliance.config.names import did_you_mean
+
+            ctx.fail(f"No such command {args[0]!r}. {did_you_mean(args[0], COMMANDS)}".strip())
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -57,16 +69,26 @@ def theremin() -> None:
 def main() -> None:
     # Unwinding, unlike the default sudden death, removes the drafts of unfinished outputs.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except OSError as error:  # from standard output: a command reports its own files
+        if error.errno != errno.ENOSPC:
+            raise
+        with suppress(OSError):  # or Python would try again as it exits
+            sys.stdout.close()
+        sys.exit("theremin: The disk is full. Make room, or send the output elsewhere.")
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line, and give its exit status."""
     try:
-        return theremin.main(arguments or ["--help"], "theremin", standalone_mode=False) or 0
+        return theremin.main(arguments, "theremin", standalone_mode=False) or 0
     except ThereminError as error:
         say(f"theremin: {error}", err=True)
         return 1
+    except click.exceptions.NoArgsIsHelpError as bare:
+        click.echo(bare.format_message())
+        return 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "theremin"
         say(f"theremin: {error.format_message()}", f"See `{command} --help`.", err=True)

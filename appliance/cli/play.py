@@ -7,6 +7,7 @@ import click
 from appliance.cli.options import PATH, with_source
 from appliance.cli.terminal import progress, say
 from appliance.config.source import Source
+from appliance.media.files import named_as
 
 LONGEST_DELAY_MS = 1000
 
@@ -61,6 +62,9 @@ def play(
         )
     if not 0 <= delay_ms <= LONGEST_DELAY_MS:  # click's own range lets NaN through
         raise click.UsageError(f"--delay must be from 0 to {LONGEST_DELAY_MS} milliseconds.")
+    # `--wav *.mp4` would otherwise put the sound in the place of the first recording.
+    if wav and wav.suffix.lower() != ".wav" and named_as(wav, "audio", "video"):
+        raise click.UsageError(f"The sound is a WAV, so end its name in .wav, unlike {wav}.")
     if overlay and overlay.suffix.lower() != ".mp4":
         raise click.UsageError(f"The overlay is an MP4, so end its name in .mp4, unlike {overlay}.")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.options import PATH
-from appliance.cli.terminal import say
+from appliance.cli.terminal import counted, say
 from appliance.errors import ThereminError
 from appliance.service.client import connected
 from appliance.service.signals import stop_on_signals
@@ -57,7 +57,7 @@ def _report(take: "Take") -> None:
     if track and take.length_s:
         say(f"Wrote {take.wav}: {take.length_s:.1f} s.")
         if track.gaps:
-            gaps = "1 gap" if track.gaps == 1 else f"{track.gaps} gaps"
+            gaps = counted(track.gaps, "gap")
             say(
                 f"It has {gaps}, filled with {track.silence_s:.2f} s of silence: the sound card "
                 "was late or away, or this command fell behind.",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from appliance.cli.options import PATH, with_settings
-from appliance.cli.terminal import progress, say
+from appliance.cli.terminal import counted, progress, say
 from appliance.errors import ThereminError
 from appliance.settings import Settings
 
@@ -38,4 +38,4 @@ def segment(pictures: tuple[Path, ...], out: Path, settings: Settings) -> None:
     ):
         for mask, picture in pairs:
             write_png(drafts[mask], hand_mask(network, read_picture(picture)))
-    say(f"Wrote {len(sources)} {'mask' if len(sources) == 1 else 'masks'} into {out}.")
+    say(f"Wrote {counted(len(sources), 'mask')} into {out}.")

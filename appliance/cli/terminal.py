@@ -23,6 +23,10 @@ def say_columns(*columns: str) -> None:
     click.echo("\t".join(map(_printable, columns)))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
@@ -48,9 +52,9 @@ def progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Iterable
     with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(doing, total=total)
 
-        def counted() -> Iterator[Item]:
+        def advancing() -> Iterator[Item]:
             for item in items:
                 yield item
                 bar.advance(task)
 
-        yield counted()
+        yield advancing()

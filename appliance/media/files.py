@@ -1,6 +1,7 @@
 """Checks on the paths that a user names, and outputs that appear whole or not at all."""
 
 import contextlib
+import mimetypes
 import os
 import secrets
 import stat
@@ -8,6 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from appliance.errors import ThereminError
+
+
+def named_as(path: Path, *kinds: str) -> bool:
+    """Whether its suffix is that of an "image", a "video" or an "audio" file."""
+    return (mimetypes.guess_type(f"name{path.suffix}")[0] or "").partition("/")[0] in kinds
 
 
 def check_input(path: Path, kind: str) -> None:
