@@ -182,7 +182,7 @@ def test_an_exposure_ramp_hardly_moves_the_pitch(rig, change):
     cents = [hands.pitch.edge_share * 2400 / 0.4 for _, hands, _ in ramp]
     print(f"The edge moved by {np.ptp(cents):.1f} cents")
     assert ramp[-1][2] / ramp[0][2] == pytest.approx(1 / change, rel=0.45)
-    assert np.ptp(cents) < 12  # a pixel is 9.4
+    assert np.ptp(cents) < 6  # a pixel is 9.4
 
 
 def test_hands_against_a_far_brighter_ceiling_play_on_while_the_exposure_rises(rig):

@@ -46,6 +46,8 @@ class EdgeGauge:
         self.edge_px = edge_px
         self.step_px = 0.0  # between the last two outlines
         self._seam_px = self._agreed_px = 0.0
+        # This outline's edge has strayed from the whole hand: so far followed, and not yet.
+        self._followed_px = self._unfollowed_px = 0.0
         self._urgent = False
         self._doubt = self._moving = 0.0
 
@@ -55,9 +57,11 @@ class EdgeGauge:
 
     def rejoin(self, step_px: float, lost: bool) -> None:
         """`lost` says that the old outline was off the edge, so the new one needs no second."""
-        before_px, self._seam_px = self._seam_px, self._seam_px - step_px
+        # Straying that the new outline takes back was a slip, and must not live on in the seam.
+        slip_px = median((0, self._followed_px + self._unfollowed_px, -step_px))
+        before_px, self._seam_px = self._seam_px, self._seam_px - step_px - slip_px
         self._agreed_px = self._seam_px if lost else median((0, before_px, self._seam_px))
-        self.step_px, self._urgent = step_px, lost
+        self.step_px, self._urgent, self._followed_px = step_px, lost, 0.0
 
     def update(self, carried_px: float, edge_px: float, flexing: float, elapsed_s: float) -> None:
         """`flexing` is 0 for a hand that keeps its shape, and 1 for one that is changing it."""
@@ -75,7 +79,10 @@ class EdgeGauge:
         self.edge_px += carried_px - closed_px
         error_px = edge_px + self._seam_px - self.edge_px
         rate_hz = 2.5 + 100 * beyond(error_px, 2.2 - 1.3 * flexing)
-        self.edge_px += taken(error_px, rate_hz, elapsed_s)
+        followed_px = taken(error_px, rate_hz, elapsed_s)
+        self.edge_px += followed_px
+        self._followed_px += followed_px
+        self._unfollowed_px = error_px - followed_px
 
 
 class ScaleGauge:
