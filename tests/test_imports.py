@@ -7,9 +7,9 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "appliance"
 # Each may import those before it.
-ORDER = """errors notes places signs durable vision calibration commands stored settings demo
-instrument messaging sound gestures schedule follower config playback media devices service recorder
-console doctor cli __main__ __init__""".split()  # noqa: SIM905
+ORDER = """errors notes places signs durable lifeline vision calibration commands stored settings
+demo instrument messaging sound gestures schedule follower config playback media devices service
+recorder console doctor cli __main__ __init__""".split()  # noqa: SIM905
 HARDWARE = {"alsa_midi", "alsaaudio", "gpiozero", "lgpio", "picamera2", "pycoral", "videodev2"}
 CLOCKLESS = {"vision", "calibration", "instrument", "messaging", "sound", "gestures", "playback"}
 

@@ -5,7 +5,6 @@ reads the model, and answers with a line: empty when ready, or else the reason. 
 reads an input tensor and writes an output tensor, over and over.
 """
 
-import ctypes
 import os
 import resource
 import signal
@@ -15,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-PR_SET_PDEATHSIG = 1
+from appliance.lifeline import tied_to
+
 NICENESS = 5  # as the network's thread has: the tracker comes first
 
 
 def main(parent_pid: int, model_bytes: int) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    if os.getppid() != parent_pid:
+    if not tied_to(parent_pid, signal.SIGKILL):
         return
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
     os.nice(max(0, NICENESS - os.nice(0)))

@@ -1,6 +1,5 @@
 """A spawned process that reports to the supervisor and cannot outlive it."""
 
-import ctypes
 import importlib
 import multiprocessing
 import os
@@ -11,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import ThereminError
+from appliance.lifeline import tied_to
 from appliance.service.link import Link
 from appliance.service.messages import Ended
 from appliance.service.signals import stop_on_signals
-
-PR_SET_PDEATHSIG = 1
 
 
 class Child:
@@ -49,8 +47,7 @@ class Child:
 def _main(
     name: str, parent_pid: int, when_orphaned: int, reports: Link[Any], arguments: tuple
 ) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(when_orphaned))
-    if os.getppid() != parent_pid:
+    if not tied_to(parent_pid, when_orphaned):
         return
     _silence_libraries()
     # More threads would only compete with the other process, and each costs memory.

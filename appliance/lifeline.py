@@ -1,0 +1,12 @@
+"""A child process must not outlive its parent, even one that is killed."""
+
+import ctypes
+import os
+
+PR_SET_PDEATHSIG = 1
+
+
+def tied_to(parent_pid: int, signal_number: int) -> bool:
+    """Ask for this signal at the parent's death. False if that has come already."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal_number))
+    return os.getppid() == parent_pid
