@@ -42,6 +42,16 @@ def test_a_text_needs_no_quotes(theremin):
     assert theremin("config", "get", "midi.device").out == "Midi Through\n"
 
 
+def test_changing_one_key_of_a_built_in_preset_keeps_its_others(theremin):
+    before = theremin("config", "show", "--preset", "first-steps").out
+    theremin("config", "set", "presets.First-Steps.tuning.correction", "0.5")
+    theremin("config", "set", "presets.first-steps.voice.name", "saw")
+    wanted = before.replace("correction = 0.8", "correction = 0.5").replace("triangle", "saw")
+    assert theremin("config", "show", "--preset", "first-steps").out == wanted != before
+    theremin("config", "reset", "presets.first-steps")
+    assert theremin("config", "show", "--preset", "first-steps").out == before
+
+
 def test_a_picture_is_not_taken_for_a_forgotten_name(refusal):
     for name in ("a.jpg", "b.jpg"):
         Path(name).write_bytes(b"any")

@@ -10,11 +10,11 @@ import click
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.config import sample as samples
-from appliance.config.built_in import PLAIN
+from appliance.config.built_in import BUILT_IN, PLAIN
 from appliance.config.entries import Entry, flattened
 from appliance.config.keys import KEYS
 from appliance.config.load import anchored, names_file
-from appliance.config.names import Name, did_you_mean, resolve
+from appliance.config.names import PRESETS, Name, did_you_mean, resolve
 from appliance.config.source import Source, find_preset
 from appliance.config.statements import key_parts, typed_value
 from appliance.config.values import as_toml
@@ -62,13 +62,18 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
     Give two settings that depend on each other together, as KEY=VALUE KEY=VALUE. A preset's
     setting is presets.NAME.SECTION.KEY.
     """
-    from appliance.config.editing import with_value
+    from appliance.config.editing import with_value, without
     from appliance.config.saving import change
 
     source, entries = Source(config), list(_entries(words))
 
     def edit(text: str) -> str:
         for name, value, _ in entries:
+            # A table replaces the built-in preset of its name, so a new one begins as a copy.
+            table = PRESETS, (name.preset or "").lower()
+            if table[1] in BUILT_IN and without(text, table) == text:
+                for key, shipped in BUILT_IN[table[1]].items():
+                    text = with_value(text, resolve((*table, key)), shipped)
             text = with_value(text, name, value)
         return text
 
