@@ -184,3 +184,15 @@ def test_quick_commands_import_nothing_heavy(words):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.endswith("set()\n"), done.stderr
+
+
+def test_show_is_valid_toml_with_a_pasted_no_break_space(theremin):
+    name = "USB\N{NO-BREAK SPACE}MIDI"
+    assert theremin("config", "set", "midi.device", name).status == 0
+    assert tomllib.loads(theremin("config", "show").out)["midi"]["device"] == name
+
+
+def test_check_says_that_the_service_refuses_an_empty_file(theremin):
+    places().config.parent.mkdir()
+    places().config.touch()
+    assert "last good settings" in theremin("config", "check").out

@@ -118,7 +118,10 @@ def check(source: Source) -> None:
     """Find the first mistake in the file. The exit status is 1 if there is one."""
     text = source.read()
     presets, left_out = source.parse(text or "")
-    verdict = "does not exist, so the defaults apply" if text is None else "is valid"
+    verdict = {
+        None: "does not exist, so the defaults apply",
+        "": "is empty, so the defaults apply, but the service keeps its last good settings",
+    }.get(text, "is valid")
     say(f"{source.path} {verdict}. Presets: {', '.join(presets)}.")
     say(*(f"The preset {name} is left out. {why}" for name, why in left_out.items()))
 

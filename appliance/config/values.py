@@ -39,7 +39,9 @@ def checked(name: Name, value: object) -> object:
 
 def as_toml(value: object) -> str:
     if isinstance(value, str | bool):
-        return json.dumps(value, ensure_ascii=False)
+        text = json.dumps(value, ensure_ascii=False)
+        # A pasted no-break space would otherwise look like a plain one.
+        return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in text)
     if isinstance(value, tuple | list):
         numbers = (as_toml(item).removesuffix(".0") for item in value)
         return f"[{', '.join(numbers)}]"
