@@ -120,8 +120,8 @@ def _import_alsa() -> ModuleType:
     except (ImportError, AttributeError) as error:
         raise ThereminError(
             "Live play needs pyalsaaudio 0.11, which is not installed. "
-            "Run: sudo apt install gcc python3-dev libasound2-dev "
-            "&& pip install 'pyalsaaudio>=0.11'"
+            "Run `sudo apt install build-essential python3-dev libasound2-dev`, "
+            "and install this program again with its extra, as '.[live]'."
         ) from error
     return alsa
 
