@@ -14,15 +14,21 @@ from appliance.errors import ThereminError
 from appliance.gestures import store
 from appliance.gestures.built_in import built_in
 from appliance.gestures.examples import SIDE_PX, TRACK_POINTS, Example
-from appliance.gestures.recogniser import Recogniser
+from appliance.gestures.recogniser import Gallery, Recogniser
+from appliance.gestures.shapes import shape_of
+from appliance.gestures.silhouette import normalised
 from appliance.gestures.tracks import track_of
+from appliance.gestures.watcher import Watcher
 from appliance.places import places
 from appliance.settings.gesture_names import BUILT_IN
 from appliance.stored import LARGEST_BYTES
-from tests.signing import ROOM, cutout, photo, scene, stand
+from appliance.vision.network import Network
+from tests.signing import ROOM, cutout, photo, scene, stand, tracked
 from tools.bench.gestures import cast, movements
 from tools.bench.gestures.acting import pictures, write_video
 from tools.bench.gestures.movements import Take
+from tools.train.render.film import FilmedHand, Placement
+from tools.train.render.repertoire import POSES
 
 
 @pytest.fixture
@@ -184,8 +190,25 @@ def test_whatever_a_store_may_hold_is_judged(tile, step):
         assert [recogniser.judge(example).name for example in examples] == ["odd", "odd"]
 
 
-def test_the_listed_built_in_gestures_are_the_ones_that_exist():
+def test_rendered_horns_with_the_thumb_out_are_the_built_in_ones(shared):
+    names = []
+    for person in range(8):
+        hand = FilmedHand(shared / "data" / "train", cast.PORTRAIT, person)
+        for roll_deg in (-20, 0, 20):
+            mask = hand.render(Placement(0, 0, 50, POSES["horns"], roll_deg)).hand // 128
+            names.append(Recogniser({}).judge(Example(normalised(mask))).name)
+    assert names.count("horns") >= 23
 
+
+def test_looks_at_an_unknown_pose_are_not_hoarded():
+    watcher = Watcher(Network(), Gallery({}).judge)
+    shape_of.cache_clear()
+    made = [each for seen in tracked(scene((0.6, "shaka"))) for each in watcher.see(*seen)]
+    assert len(made) == 1  # so the looks were compared, and found alike
+    assert shape_of.cache_info().currsize == 0
+
+
+def test_the_listed_built_in_gestures_are_the_ones_that_exist():
     kinds = {name: examples[0].kind for name, examples in built_in().items() if name != "unknown"}
     assert kinds == BUILT_IN
 

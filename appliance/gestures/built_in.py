@@ -30,6 +30,8 @@ PX_PER_HAND = 80
 # The demo's thumb is a relaxed one. Stretched out, a thumb is over half as long as the hand, and
 # with a shorter one horns pass for three fingers.
 THUMB_STRETCH = 1.2
+_Y: Field = np.arange(-1.05, 0.15, 1 / PX_PER_HAND, dtype=np.float32)[:, None]
+_X: Field = np.arange(-0.65, 0.55, 1 / PX_PER_HAND, dtype=np.float32)
 
 
 @cache
@@ -72,8 +74,6 @@ def _drawn(out: str) -> list[np.ndarray]:
 
 def _mask(pose: Pose, thumb_out: bool, wrist: float) -> np.ndarray:
     """`wrist` is how much of the arm is taken in."""
-    y: Field = np.arange(-1.05, 0.15, 1 / PX_PER_HAND, dtype=np.float32)[:, None]
-    x: Field = np.arange(-0.65, 0.55, 1 / PX_PER_HAND, dtype=np.float32)
     thumb, *fingers = anatomy.digits(pose)
     root = thumb[0]
     if thumb_out:
@@ -84,11 +84,21 @@ def _mask(pose: Pose, thumb_out: bool, wrist: float) -> np.ndarray:
     else:  # it lies across the palm, and only its root shows
         thumb = [root, Joint(-0.17, -0.3, 0.07)]
     limbs = (thumb, *fingers, anatomy.forearm(pose)[:2])
-    parts = [anatomy.palm_distance(x, y, pose), *(anatomy.limb_distance(x, y, p) for p in limbs)]
-    inside = (np.min(parts, axis=0) < 0) & (y < wrist - x * x)
+    parts = [_palm(pose.girth), *(_limb(*joints) for joints in limbs)]
+    inside = np.any(parts, axis=0) & (wrist - _X * _X > _Y)
     # The network rounds off the knuckles and the wrist, and so must these.
     smooth = cv2.GaussianBlur(inside.astype(np.float32), (0, 0), 0.02 * PX_PER_HAND)
     return (smooth > 0.45).view(np.uint8)
+
+
+@cache
+def _palm(girth: float) -> np.ndarray:
+    return anatomy.palm_distance(_X, _Y, Pose(girth=girth)) < 0
+
+
+@cache  # the poses share most of their fingers
+def _limb(*joints: Joint) -> np.ndarray:
+    return anatomy.limb_distance(_X, _Y, list(joints)) < 0
 
 
 def _turned(mask: np.ndarray, angle_deg: int) -> np.ndarray:

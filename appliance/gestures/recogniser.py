@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from appliance.gestures.built_in import built_in
 from appliance.gestures.examples import Example, Taught
-from appliance.gestures.shapes import Shapes, distance_to
+from appliance.gestures.shapes import Shapes
 from appliance.gestures.tracks import Tracks
 from appliance.settings.gesture_names import built_ins, folded
 
@@ -73,7 +73,7 @@ class Gallery:
         def with_shape(pair: tuple[str, float]) -> float:
             """Two signed words may share a path, and differ in the hand that draws it."""
             own = [e.silhouette for name, e in self._movements if name == pair[0] and e.silhouette]
-            apart = distance_to(silhouette, own) / FARTHEST_POSE if own else 1
+            apart = Shapes(own).distance(silhouette) / FARTHEST_POSE if own else 1
             return pair[1] + SHAPE_WEIGHT * apart
 
         return sorted(close, key=with_shape) + ranking[len(close) :]

@@ -96,10 +96,13 @@ class Match(NamedTuple):
 
 
 class Shapes:
-    def __init__(self, silhouettes: Sequence[bytes], any_way_round: bool = False) -> None:
-        """At least one."""
+    def __init__(
+        self, silhouettes: Sequence[bytes], any_way_round: bool = False, stored: bool = True
+    ) -> None:
+        """At least one. Those that are not `stored` will not come again, and are not cached."""
         self._vague = VAGUE / 2 if any_way_round else VAGUE
-        shapes = [shape_of(silhouette, self._vague) for silhouette in silhouettes]
+        shaping = shape_of if stored else shape_of.__wrapped__
+        shapes = [shaping(silhouette, self._vague) for silhouette in silhouettes]
         rows, edges, self._headings_rad = map(np.array, zip(*shapes, strict=True))
         self._rows = np.concatenate((rows, rows[:, ::-1] * _MIRROR))
         mirrored = edges[:, ::-1, :, -np.arange(len(_DIRECTIONS))]
@@ -129,7 +132,6 @@ class Shapes:
         votes = np.linalg.solve(among + 0.03 * np.eye(len(near)), toward)
         return Match(numbers, distances, votes.astype(np.float32))
 
-
-def distance_to(silhouette: bytes, others: Sequence[bytes]) -> float:
-    """To the nearest of at least one."""
-    return float(Shapes(others).match(silhouette).distances.min())
+    def distance(self, silhouette: bytes) -> float:
+        """To the nearest."""
+        return float(self.match(silhouette).distances.min())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from appliance.gestures.examples import Example
 from appliance.gestures.looking import Segmenter, look_closely
 from appliance.gestures.recogniser import Verdict
-from appliance.gestures.shapes import distance_to
+from appliance.gestures.shapes import Shapes
 from appliance.gestures.spots import Spot, gap, spot_of
 from appliance.gestures.strokes import LEAST_REACH, Stroke, Strokes
 from appliance.vision.frame import Frame
@@ -154,7 +154,7 @@ def _stays(earlier: Spot, spot: Spot) -> bool:
 
 
 def _same_shape(one: Look, other: Look) -> bool:
-    return distance_to(one.silhouette, [other.silhouette]) < SAME_SHAPE
+    return Shapes([other.silhouette], stored=False).distance(one.silhouette) < SAME_SHAPE
 
 
 def _alike(one: Look, other: Look) -> bool:
