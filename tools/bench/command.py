@@ -1,11 +1,14 @@
 """What the benchmarks' command lines share."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 
 from appliance.errors import ThereminError
 
+THEREMIN = sys.executable, "-m", "appliance"
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 KEPT_FOLDER = click.Path(file_okay=False, path_type=Path)  # made on first use
 
@@ -23,6 +26,15 @@ plot_option = click.option(
     callback=plot_path,
     help="Draw the curves into this PNG or SVG file.",
 )
+
+
+def output_of(*words: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+    """Of a program that must succeed."""
+    done = subprocess.run(list(map(str, words)), cwd=cwd, env=env, capture_output=True, text=True)
+    if done.returncode:
+        last_lines = "\n".join(done.stderr.splitlines()[-10:])
+        raise ThereminError(f"{words[0]} ended with status {done.returncode}:\n{last_lines}")
+    return done.stdout
 
 
 def run(main: click.Command) -> None:

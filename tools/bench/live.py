@@ -11,10 +11,10 @@ from rich.console import Console
 from appliance.cli.options import with_source
 from appliance.config.source import Source
 from appliance.devices.drawn import open_drawn_hands
-from appliance.errors import ThereminError
 from appliance.service import measurement
 from appliance.service.messages import Reports, Stage
 from tools.bench.clocked_device import DEVICE, clocked_device
+from tools.bench.command import run
 from tools.bench.memory import memory_mb
 from tools.bench.stalls import Stall, watching_for_stalls
 
@@ -100,7 +100,4 @@ def _memory_mb(kind: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except ThereminError as error:
-        raise SystemExit(str(error)) from error
+    run(main)

@@ -4,7 +4,6 @@ import fcntl
 import os
 import select
 import subprocess
-import sys
 import termios
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 import click
 
 from appliance.console.line import WHERE_IS_THE_CURSOR
+from tools.bench.command import THEREMIN
 
 
 class FarTerminal:
@@ -41,7 +41,7 @@ def monitor_in_terminal(rows: int = 24, columns: int = 80) -> Iterator[FarTermin
     far, near = os.openpty()
     termios.tcsetwinsize(near, (rows, columns))
     with subprocess.Popen(
-        [sys.executable, "-m", "appliance", "monitor"],
+        [*THEREMIN, "monitor"],
         stdin=near,
         stdout=near,
         env=os.environ | {"TERM": "xterm-256color"},

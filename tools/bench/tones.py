@@ -83,11 +83,15 @@ def steady(changes: Mapping[str, object], place: float, rate_hz: int = 48000) ->
     return stage.play(holding(place), 0.5)
 
 
-def pitch_track(sound: Sound, rate_hz: int = 48000) -> Sound:
-    """Cents from A4 in each cycle of a sine, by rising zero crossings."""
+def rises(sound: NDArray[np.floating]) -> Sound:
+    """The rising zero crossings, in samples and their fractions."""
     before = np.flatnonzero((sound[:-1] < 0) & (sound[1:] >= 0))
-    crossings = before + sound[before] / (sound[before] - sound[before + 1])
-    return 1200 * np.log2(rate_hz / np.diff(crossings) / 440)
+    return np.asarray(before + sound[before] / (sound[before] - sound[before + 1]), np.float64)
+
+
+def pitch_track(sound: Sound, rate_hz: int = 48000) -> Sound:
+    """Cents from A4 in each cycle of a sine."""
+    return 1200 * np.log2(rate_hz / np.diff(rises(sound)) / 440)
 
 
 def spectrum(sound: Sound, rate_hz: int) -> tuple[Sound, Sound]:

@@ -2,10 +2,10 @@
 
 import hashlib
 import shutil
-import subprocess
 from pathlib import Path
 
 from appliance.errors import ThereminError
+from tools.bench.command import output_of
 
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parents[1]
@@ -26,7 +26,7 @@ def built_root(folder: Path) -> Path:
         for stale in (draft, *folder.glob("root-*")):
             shutil.rmtree(stale, ignore_errors=True)
         draft.mkdir(parents=True)
-        _run(HERE / "root.sh", draft)
+        output_of(HERE / "root.sh", draft)
         draft.rename(root)
     return root
 
@@ -35,10 +35,10 @@ def fill_share(share: Path, root: Path, wheels: Path) -> None:
     (share / "out").mkdir(parents=True)
     (share / "out").chmod(0o777)
     shutil.copytree(HERE / "guest", share / "guest")
-    _run("git", "-C", REPOSITORY, "archive", "--output", share / "source.tar", "HEAD")
+    output_of("git", "-C", REPOSITORY, "archive", "--output", share / "source.tar", "HEAD")
     pins = share / "requirements.txt"
-    pins.write_text(_run("git", "-C", REPOSITORY, "show", "HEAD:systemd/requirements.txt"))
-    _run(
+    pins.write_text(output_of("git", "-C", REPOSITORY, "show", "HEAD:systemd/requirements.txt"))
+    output_of(
         *("python3", "-m", "pip", "download", "--no-deps", "--python-version=3.13", *PLATFORMS),
         *("--dest", wheels, "--requirement", pins),
     )
@@ -47,7 +47,7 @@ def fill_share(share: Path, root: Path, wheels: Path) -> None:
     debs.mkdir()
     for stand_in in (root / "stand-ins").iterdir():
         _package(stand_in, debs)
-    (debs / "Packages").write_text(_run("dpkg-scanpackages", ".", cwd=debs))
+    (debs / "Packages").write_text(output_of("dpkg-scanpackages", ".", cwd=debs))
 
 
 def _package(stand_in: Path, debs: Path) -> None:
@@ -65,13 +65,5 @@ def _package(stand_in: Path, debs: Path) -> None:
         f"Package: {name}\nVersion: 1\nArchitecture: amd64\nMaintainer: Theremin.AI\n"
         "Description: stands in for Raspberry Pi OS's package\n"
     )
-    _run("dpkg-deb", "-Znone", "--build", tree, debs / f"{name}.deb")
+    output_of("dpkg-deb", "-Znone", "--build", tree, debs / f"{name}.deb")
     shutil.rmtree(tree)
-
-
-def _run(*command: object, cwd: Path | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    if done.returncode:
-        last_lines = "\n".join(done.stderr.splitlines()[-10:])
-        raise ThereminError(f"{command[0]} ended with status {done.returncode}:\n{last_lines}")
-    return done.stdout

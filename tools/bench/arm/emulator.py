@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import subprocess
 from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
 
 from appliance.errors import ThereminError
 from tools.bench.arm.boards import Board
+from tools.bench.command import output_of
 
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parents[2]
@@ -30,10 +30,10 @@ class System:
         folder.mkdir(parents=True, exist_ok=True)
         self._root, self._site, self._python = folder / "root", folder / "site", PYTHONS[release]
         if not self._root.exists():
-            mirror = _run("apt-get", "indextargets", "--format=$(REPO_URI)", "Label: Debian")
+            mirror = output_of("apt-get", "indextargets", "--format=$(REPO_URI)", "Label: Debian")
             draft = folder / "draft"
             shutil.rmtree(draft, ignore_errors=True)
-            _run(
+            output_of(
                 *("mmdebstrap", "--variant=extract", "--arch=arm64"),
                 *("--include", ",".join(["python3", "libstdc++6", *packages])),
                 *(release, draft, *mirror.split()[:1]),
@@ -41,7 +41,7 @@ class System:
             if not (draft / "lib").exists():
                 (draft / "lib").symlink_to("usr/lib")
             draft.rename(self._root)
-        _run(
+        output_of(
             *("uv", "pip", "install", "--no-deps", "--only-binary=:all:", "--target", self._site),
             *("--python-version", self._python, "--python-platform", "aarch64-manylinux_2_36"),
             *pins,
@@ -69,10 +69,10 @@ class System:
             # Setting the packages up would have linked these to where Debian's numpy looks.
             "QEMU_SET_ENV": f"LD_LIBRARY_PATH={LIBRARIES}/blas:{LIBRARIES}/lapack",
         }
-        return _run(
+        return output_of(
             *("qemu-aarch64", "-cpu", board.cpu, *(("-plugin", plugin) if plugin else ())),
             *("-L", self._root, self._root / f"usr/bin/python{self._python}", *arguments),
-            variables=variables,
+            env=variables,
         )
 
 
@@ -80,7 +80,7 @@ class Emulator:
     def __init__(self, folder: Path) -> None:
         self._system = System(folder, "bookworm", [], read_pins(HERE / "wheels.txt"))
         self._plugin = folder.resolve() / "counter.so"
-        _run("gcc", "-shared", "-fPIC", "-O2", "-o", self._plugin, HERE / "counter.c")
+        output_of("gcc", "-shared", "-fPIC", "-O2", "-o", self._plugin, HERE / "counter.c")
 
     def count(self, board: Board, *arguments: Path) -> dict[str, list[int]]:
         """Run the guest. Gives the instructions of each of its pieces of work, by label."""
@@ -98,11 +98,3 @@ def read_counts(output: str) -> dict[str, list[int]]:
     for before, after, label in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
         counts[label].append(int(after) - int(before))
     return dict(counts)
-
-
-def _run(*command: object, variables: dict[str, str] | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), env=variables, capture_output=True, text=True)
-    if done.returncode:
-        last_lines = "\n".join(done.stderr.splitlines()[-5:])
-        raise ThereminError(f"{command[0]} ended with status {done.returncode}:\n{last_lines}")
-    return done.stdout

@@ -11,11 +11,10 @@ import cv2
 import numpy as np
 
 from appliance.vision.frame import Picture
-from tools.bench.rendered.studio import smeared
+from tools.bench.rendered.studio import EXPOSURE_S, lay, smeared
 
 FPS = 30
 WIDTH_PX, HEIGHT_PX = 640, 480
-EXPOSURE_S = 1 / 120
 
 
 class Cutout:
@@ -60,12 +59,6 @@ def picture(room: Picture, stands: Sequence[Stand], travels_px: Iterable[complex
     return view
 
 
-def lay(view: Picture, premultiplied: Picture) -> None:
-    clear = cv2.cvtColor(255 - premultiplied[..., 3], cv2.COLOR_GRAY2BGR)
-    front = cv2.cvtColor(premultiplied, cv2.COLOR_BGRA2BGR)
-    view[:] = cv2.add(cv2.multiply(view, clear, scale=1 / 255), front)
-
-
 def pictures(room: Picture, act: Act, length_s: float) -> Iterator[Picture]:
     for number in range(round(length_s * FPS)):
         now, soon = act(number / FPS), act(number / FPS + EXPOSURE_S)
@@ -83,12 +76,6 @@ def write_video(path: Path, frames: Iterable[Picture]) -> Path:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(bgr, "bgr24")))
         container.mux(stream.encode())
     return path
-
-
-def eased(share: float) -> float:
-    """From 0 to 1 with the least jerk, as people move."""
-    share = min(max(share, 0), 1)
-    return share**3 * (10 - 15 * share + 6 * share**2)
 
 
 def tremor(time_s: float) -> complex:

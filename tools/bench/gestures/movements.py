@@ -11,9 +11,10 @@ import numpy as np
 
 from appliance.vision.frame import Picture
 from tools.bench.gestures import acting, cast, poses
-from tools.bench.gestures.acting import FPS, Cutout, Stand, eased, tremor
+from tools.bench.gestures.acting import FPS, Cutout, Stand, tremor
+from tools.bench.rendered.script import eased
 from tools.bench.rendered.sensor import sensed
-from tools.bench.rendered.studio import smeared
+from tools.bench.rendered.studio import EXPOSURE_S, lay, smeared
 from tools.train import sources
 from tools.train.render.film import FilmedHand, Placement, lens
 
@@ -101,10 +102,10 @@ def _solid(name: str, take: Take, data: Path, person: int, room: Picture) -> Ite
         }
         layer = hand.render(Placement(at_cm.real, -at_cm.imag, height_cm, **angles))  # type: ignore[arg-type]
         at_px = at_cm * camera.focal_px / height_cm
-        travel_px, last_px = (at_px - (last_px or at_px)) * acting.EXPOSURE_S * FPS, at_px
+        travel_px, last_px = (at_px - (last_px or at_px)) * EXPOSURE_S * FPS, at_px
         sharp = np.asarray(cv2.cvtColor(layer.bgra, cv2.COLOR_RGBA2mRGBA), np.uint8)
         view = room.copy()
-        acting.lay(view, smeared(sharp, np.array([travel_px.real, travel_px.imag])))
+        lay(view, smeared(sharp, np.array([travel_px.real, travel_px.imag])))
         yield view
 
 

@@ -16,7 +16,8 @@ from appliance.settings.gestures import Gestures
 from appliance.vision.frame import Picture
 from appliance.vision.network import Network
 from tools.bench.gestures import acting, cast
-from tools.bench.gestures.acting import FPS, Act, Cutout, Stand, eased, tremor
+from tools.bench.gestures.acting import FPS, Act, Cutout, Stand, tremor
+from tools.bench.rendered.script import eased
 from tools.bench.rendered.sensor import sensed
 from tools.train.render.film import FilmedHand, Placement
 from tools.train.render.repertoire import COMMON, POSES

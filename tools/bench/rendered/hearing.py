@@ -11,6 +11,7 @@ from appliance.playback import Moment, Samples, play_frames
 from appliance.settings import Settings
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
+from tools.bench.tones import rises
 
 Curve = NDArray[np.float64]
 
@@ -49,9 +50,8 @@ def hear(samples: Samples, settings: Settings) -> Heard:
     level_db = 20 * np.log10(crests + 1e-12) - settings.sound.ceiling_db
 
     cents = np.full(steps, np.nan)
-    before = np.flatnonzero((samples[:-1] < 0) & (samples[1:] >= 0))
-    if len(before) > 1:
-        rises_s = (before + samples[before] / (samples[before] - samples[before + 1])) / rate_hz
+    rises_s = rises(samples) / rate_hz
+    if len(rises_s) > 1:
         cycles_cents = -1200 * np.log2(440 * np.diff(rises_s))
         middles_s = (rises_s[1:] + rises_s[:-1]) / 2
         cents = np.interp((np.arange(steps) + 0.5) * STEP_S, middles_s, cycles_cents)

@@ -58,12 +58,16 @@ class Script:
         return [number / self.stage.fps for number in range(round(length_s * self.stage.fps) + 1)]
 
 
+def eased(share: float) -> float:
+    """From 0 to 1 with the least jerk, as people move."""
+    share = min(max(share, 0), 1)
+    return share**3 * (10 - 15 * share + 6 * share**2)
+
+
 def placement_at(path: HandPath, time_s: float) -> Placement:
-    """Between two stops, a hand moves with the least jerk, as people do."""
     for (start_s, start), (end_s, end) in pairwise(path):
         if time_s < end_s:
-            share = max(time_s - start_s, 0) / (end_s - start_s)
-            return _between(start, end, share**3 * (10 - 15 * share + 6 * share**2))
+            return _between(start, end, eased((time_s - start_s) / (end_s - start_s)))
     return path[-1][1]
 
 

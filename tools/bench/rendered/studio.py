@@ -60,11 +60,9 @@ class Studio:
             assert isinstance(stream, av.VideoStream)
             stream.width, stream.height, stream.pix_fmt = camera.width_px, camera.height_px, "bgr24"
             for layers in zip(lefts, rights, strict=True):
-                picture = room
+                picture = room.copy()
                 for layer in layers:
-                    behind = cv2.cvtColor(255 - layer[..., 3], cv2.COLOR_GRAY2BGR)
-                    shaded = cv2.multiply(picture, behind, scale=1 / 255)
-                    picture = np.asarray(cv2.add(shaded, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)))
+                    lay(picture, layer)
                 soft = np.asarray(cv2.GaussianBlur(picture, (0, 0), SOFTNESS_PX), np.uint8)
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(soft, "bgr24")))
             container.mux(stream.encode())
@@ -101,6 +99,12 @@ def _key(placement: Placement) -> bytes:
     x_cm, y_cm, height_cm, pose, *angles_deg = astuple(placement)
     numbers = np.hstack([x_cm, y_cm, height_cm, *map(np.ravel, pose), *angles_deg])
     return np.rint(numbers * 1e4).astype(int).tobytes()
+
+
+def lay(view: Picture, premultiplied: Picture) -> None:
+    clear = cv2.cvtColor(255 - premultiplied[..., 3], cv2.COLOR_GRAY2BGR)
+    front = cv2.cvtColor(premultiplied, cv2.COLOR_BGRA2BGR)
+    view[:] = cv2.add(cv2.multiply(view, clear, scale=1 / 255), front)
 
 
 def smeared(layer: Picture, travel_px: Curve) -> Picture:

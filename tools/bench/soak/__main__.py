@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from appliance.errors import ThereminError
 from appliance.settings import Settings
+from tools.bench.command import run
 from tools.bench.memory import memory_mb
 from tools.bench.soak import events
 from tools.bench.soak.rig import Rig
@@ -68,7 +68,4 @@ def main(minutes: float, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except ThereminError as error:
-        raise SystemExit(str(error)) from error
+    run(main)

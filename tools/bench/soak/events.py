@@ -14,7 +14,8 @@ from appliance.commands import ChoosePreset, Mute
 from appliance.places import places
 from appliance.service.client import connected
 from appliance.service.protocol import Part, Watch
-from tools.bench.soak.rig import THEREMIN, Rig
+from tools.bench.command import THEREMIN
+from tools.bench.soak.rig import Rig
 
 Times = dict[str, float]
 Event = Callable[[Rig, random.Random], Times]

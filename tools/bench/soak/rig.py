@@ -3,7 +3,6 @@
 import math
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -17,16 +16,16 @@ from appliance.places import BOX, places
 from appliance.service.client import NotRunning, connected
 from appliance.service.protocol import Status
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
+from tools.bench.command import THEREMIN
 from tools.bench.looped import write_looped
 
-THEREMIN = sys.executable, "-m", "appliance"
 BLOCK_FRAMES = 240
 AUDIBLE = 10 ** (-70 / 20)
 PATIENCE_S = 30.0
 
 
 class Rig:
-    def __init__(self, stack: ExitStack, folder: Path, length_s: int) -> None:
+    def __init__(self, stack: ExitStack, folder: Path, length_s: int, settings: str = "") -> None:
         if places() == BOX:
             raise ThereminError("This would overwrite the box's own settings. Run it on a PC.")
         self.folder, self.camera = folder, folder / "camera.mp4"
@@ -36,8 +35,8 @@ class Rig:
         self.peak, self.heard_s = 0.0, -math.inf
         self._stack, self._module = stack, b""
         self.plug_card()
-        places().config_folder.mkdir()
-        self.write_settings("")
+        places().config_folder.mkdir(exist_ok=True)
+        self.write_settings(settings)
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=2", "--latency-msec=10"]
         self._ear = self._start([*record, "--format=float32le"], stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Each `theremin` command as a process, timed on small and large inputs."""
