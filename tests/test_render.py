@@ -8,7 +8,7 @@ import pytest
 
 pytest.importorskip("moderngl", reason="the renderer needs the training environment")
 
-from tools.train.render.film import FilmedHand, Placement, lens, over
+from tools.train.render.film import FilmedHand, Placement, lens
 from tools.train.render.repertoire import POSES
 from tools.train.render.sprites import SpriteMaker, write_sprites
 
@@ -94,10 +94,5 @@ def test_a_right_palm_has_its_thumb_on_the_right_and_a_left_one_mirrors_it(hand)
     assert np.subtract(other.edges_px(at), 320) == pytest.approx((-right, -left), abs=0.2)
 
 
-def test_only_the_arm_changes_the_background(hand):
-    room = np.full((480, 640, 3), (255, 0, 0), np.uint8)
-    assert (over(room, hand.render(Placement(200, 0, 50))) == room).all()
-    layer = hand.render(Placement(0, 0, 50))
-    picture, alpha = over(room, layer), layer.bgra[..., 3]
-    assert (picture[alpha == 0] == room[alpha == 0]).all()
-    assert (picture[alpha == 255] == layer.bgra[alpha == 255][:, :3]).all()
+def test_a_hand_beyond_the_picture_leaves_it_clear(hand):
+    assert not hand.render(Placement(200, 0, 50)).bgra.any()

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from appliance.media.video import read_video
 from tools.train import sources
 from tools.train.parts import Part
+from tools.train.stock import write
 
 EVERY_FRAMES = 5
 HAND_MARKS = ([15, 17, 19], [16, 18, 20])  # wrist, little finger and index finger of each side
@@ -41,7 +42,7 @@ def main(data: Path, cache: Path) -> None:
                 cv2.circle(
                     label, (x, y), int(RADIUS_SHARE * frame.bgr.shape[1]), int(Part.UNKNOWN), -1
                 )
-            cv2.imwrite(str(folder / f"{video.stem}_{number}.png"), np.dstack([frame.bgr, label]))
+            write(folder / f"{video.stem}_{number}.png", np.dstack([frame.bgr, label]))
 
 
 if __name__ == "__main__":

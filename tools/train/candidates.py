@@ -14,6 +14,7 @@ from tools.convert.quantize import quantize, typical_scenes
 from tools.train import conditions, sources
 from tools.train.fit import Plan, fit
 from tools.train.network import STAGES, from_imagenet
+from tools.train.overlap import mask_iou
 from tools.train.parts import Part
 from tools.train.public import check_public
 from tools.train.score_tables import MOVED_BACK_SIZE, table
@@ -53,10 +54,7 @@ def main(data: Path, cache: Path, runs: Path, steps: int) -> None:
 
 def _raw_iou(model: Network, photo: Photo) -> float:
     """Of the mask as it comes: after so little training, no hand is sure enough to be accepted."""
-    found = cv2.resize(model(photo.bgr).hand, photo.label.shape[::-1]) > 0
-    found &= photo.label != Part.UNKNOWN
-    labelled = photo.label >= Part.HAND
-    return float(np.count_nonzero(found & labelled) / np.count_nonzero(found | labelled))
+    return mask_iou(cv2.resize(model(photo.bgr).hand, photo.label.shape[::-1]), photo)
 
 
 if __name__ == "__main__":

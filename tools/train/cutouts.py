@@ -19,7 +19,7 @@ from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
 from tools.train.scenes import pick
-from tools.train.stock import read
+from tools.train.stock import read, write
 
 WIDTH_PX, HEIGHT_PX, WRIST_ROW = 192, 320, 170
 DRAWN_HANDS = 300
@@ -93,8 +93,8 @@ def cut_out(
 
 def save(folder: Path, name: str, layer: Picture, hand: Picture) -> None:
     folder.mkdir(exist_ok=True)
-    cv2.imwrite(str(folder / f"{name}.png"), layer)
-    cv2.imwrite(str(folder / f"{name}_hand.png"), hand)
+    write(folder / f"{name}.png", layer)
+    write(folder / f"{name}_hand.png", hand)  # last, so that it stands for both
 
 
 @click.command(help=__doc__)
@@ -108,7 +108,8 @@ def main(data: Path, cache: Path) -> None:
         key, rng = sources.key_of(path), np.random.default_rng(index)
         label = cache / "labels" / f"{key}.png"
         folder = cache / f"cut_{sources.source_of(path)}"
-        if sources.is_set_aside(path) or not label.exists() or (folder / f"{key}_0.png").exists():
+        done = (folder / f"{key}_0_hand.png").exists()
+        if done or sources.is_set_aside(path) or not label.exists():
             continue
         bgr, parts = read(path, cv2.IMREAD_COLOR), read(label)
         for number, marks in enumerate(landmarks[key]):

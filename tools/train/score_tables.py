@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.media.pictures import read_picture
+from tools.bench.figures import markdown
 from tools.train import conditions, recall, sources
 from tools.train.overlap import Model, iou
 from tools.train.parts import Part
@@ -22,8 +23,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> str:
         return f"{value:.3f}" if isinstance(value, float) else str(value)
 
-    lines = ["| " + " | ".join(map(cell, row)) + " |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]]) + "\n"
+    return markdown(header, (map(cell, row) for row in rows)) + "\n"
 
 
 def _cost(reference: float, score: float, most: float) -> tuple[float, str]:

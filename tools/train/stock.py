@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from appliance.media.pictures import write_png
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import Part
@@ -59,6 +60,13 @@ class Stock:
 
 def read(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> Picture:
     return np.asarray(cv2.imread(str(path), flags), np.uint8)
+
+
+def write(path: Path, picture: Picture) -> None:
+    """Whole or not at all, since a run that resumes passes over the files that are there."""
+    partial = path.with_suffix(".partial")
+    write_png(partial, picture)
+    partial.replace(path)
 
 
 def labelled_photos(data: Path, cache: Path, source: str, set_aside: bool) -> list[Photo]:

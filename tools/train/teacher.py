@@ -18,7 +18,7 @@ from transformers import Sam2Config, Sam2Model
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
-from tools.train.stock import read
+from tools.train.stock import read, write
 
 TEACHER = "facebook/sam2.1-hiera-tiny"
 # The hands are under 300 px across, so the teacher's native 1024 px would take seven times as long
@@ -152,9 +152,7 @@ def main(data: Path, cache: Path) -> None:
             drawn = [np.reshape(box, (2, 2)) * 1.0 for box in boxes[source].get(path.stem, [])]
             shared = source in sources.SHARED_BOX
             label = label_boxed(teacher, read(path, cv2.IMREAD_COLOR), drawn, hands, shared)
-        partial = cache / "label.partial"
-        partial.write_bytes(cv2.imencode(".png", label)[1].tobytes())
-        partial.replace(target)
+        write(target, label)
 
 
 if __name__ == "__main__":

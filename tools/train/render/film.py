@@ -7,7 +7,7 @@ import numpy as np
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
-from .geometry import Camera, Floats, Picture
+from .geometry import Camera, Floats
 from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
@@ -85,12 +85,3 @@ class FilmedHand:
         telephoto = Camera(320, 320, far_cm * px_per_cm, (160, 200))
         layer = draw(self._figure, self._shape(Placement(0, 0, far_cm)), self._light, telephoto)
         return float(layer.hand.sum() / 255 / px_per_cm**2)
-
-
-def over(background: Picture, layer: Layer) -> Picture:
-    """A copy of a BGR picture with the layer in front."""
-    picture = background.copy()
-    covered = layer.bgra[..., 3] > 0
-    front, behind = layer.bgra[covered].astype(np.float32), picture[covered]
-    picture[covered] = np.rint(behind + (front[:, :3] - behind) * front[:, 3:] / 255)
-    return picture

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
+from tools.train.stock import write
+
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
-from .geometry import Camera, Picture, Z
+from .geometry import Camera, Z
 from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
@@ -56,8 +57,8 @@ def write_sprites(data: Path, folder: Path, count: int) -> None:
         colour_path, hand_path = folder / f"{index:05d}.png", folder / f"{index:05d}_hand.png"
         if not (colour_path.exists() and hand_path.exists()):
             layer = maker.sprite(index)
-            _write_png(hand_path, layer.hand)
-            _write_png(colour_path, layer.bgra)
+            write(hand_path, layer.hand)
+            write(colour_path, layer.bgra)
 
 
 def _random_view(figure: Figure, pose: Pose, index: int, rng: np.random.Generator) -> Shape:
@@ -86,9 +87,3 @@ def _fit_camera(figure: Figure, shape: Shape, extent_px: float) -> Camera | None
     middle = (in_sprite.min() + in_sprite.max()) / 2
     centre_px = (WIDTH_PX / 2 - middle * focal_px, MARGIN_PX - top * focal_px)
     return Camera(WIDTH_PX, HEIGHT_PX, focal_px, centre_px)
-
-
-def _write_png(path: Path, picture: Picture) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
-    partial.replace(path)
