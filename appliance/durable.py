@@ -1,7 +1,9 @@
-"""Files that others may be saving: replace one whole, and notice that one was replaced."""
+"""Files that several programs share: take turns, replace one whole, and notice a new one."""
 
+import fcntl
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkstemp
 from typing import NamedTuple
@@ -20,6 +22,19 @@ def stamp(path: Path) -> Stamp | None:
     except (OSError, ValueError):
         return None
     return Stamp(status.st_size, status.st_ino, status.st_ctime_ns)
+
+
+@contextmanager
+def turn_to_write(path: Path) -> Iterator[None]:
+    """Waits for other writers. The lock is on the folder, since each save makes a new file."""
+    folder = Path(os.path.realpath(path)).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write_durably(path: Path, content: bytes, new_mode: int = 0o664) -> None:

@@ -1,6 +1,5 @@
 """Replace the settings file: one writer at a time, whole, and only by a valid one."""
 
-import fcntl
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from appliance.config.entries import read_text
 from appliance.config.sample import sample
 from appliance.config.source import Source
-from appliance.durable import write_durably
+from appliance.durable import turn_to_write, write_durably
 from appliance.errors import ThereminError
 from appliance.places import BOX
 
@@ -43,16 +42,8 @@ def replace(path: Path, content: bytes, keep_old: bool) -> Path | None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """The lock is on the folder, since each save makes a new file."""
-    with writing(path):
-        folder = Path(os.path.realpath(path)).parent
-        folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+    with writing(path), turn_to_write(path):
+        yield
 
 
 @contextmanager

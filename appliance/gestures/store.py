@@ -1,11 +1,11 @@
 """The file of taught gestures. The owner's commands write it, and the service only reads it."""
 
-import fcntl
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from appliance.durable import turn_to_write
 from appliance.errors import ThereminError
 from appliance.gestures.examples import Example, Taught
 from appliance.settings.gesture_names import NAME_RULE, folded, is_name
@@ -36,22 +36,16 @@ def read_gestures(path: Path, cure: str) -> Taught:
 @contextmanager
 def changing(path: Path) -> Iterator[Taught]:
     """What the block leaves in it is saved. Another command waits for its turn."""
-    folder = Path(os.path.realpath(path)).parent
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # The folder is locked, since each save makes the file a new one.
-        lock = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        raise ThereminError(
-            f"Cannot write {path}: {error.strerror}. Name another with --store."
-        ) from error
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(turn_to_write(path))
+        except OSError as error:
+            raise ThereminError(
+                f"Cannot write {path}: {error.strerror}. Name another with --store."
+            ) from error
         taught = read_store(path)
         yield taught
         write_stored(path, taught)
-    finally:
-        os.close(lock)
 
 
 def checked_name(name: str) -> str:
