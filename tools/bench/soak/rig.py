@@ -37,6 +37,9 @@ class Rig:
         self.plug_card()
         places().config_folder.mkdir(exist_ok=True)
         self.write_settings(settings)
+        # The chime of a first start would pass for a note, and sounds on through a mute.
+        places().runtime_folder.mkdir(parents=True, exist_ok=True)
+        (places().runtime_folder / "chimed").touch()
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=2", "--latency-msec=10"]
         self._ear = self._start([*record, "--format=float32le"], stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()
