@@ -3,6 +3,8 @@
 import numpy as np
 import soundfile
 
+from tools.bench.tones import rises
+
 
 class Heard:
     def __init__(self, path):
@@ -17,8 +19,6 @@ class Heard:
 
     def cents(self, start_s, end_s):
         """Mean pitch from A4, by rising zero crossings."""
-        part = self.between(start_s, end_s)
-        before = np.flatnonzero((part[:-1] < 0) & (part[1:] >= 0))
-        assert len(before) > 2, f"silent from {start_s:.2f} to {end_s:.2f} s"
-        crossings = before + part[before] / (part[before] - part[before + 1])
+        crossings = rises(self.between(start_s, end_s))
+        assert len(crossings) > 2, f"silent from {start_s:.2f} to {end_s:.2f} s"
         return 1200 * np.log2(self.rate_hz / np.diff(crossings).mean() / 440)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
+from tools.bench.tones import rises
 
 PATIENCE_S = 90  # only ever used up by a failure
 
@@ -82,7 +83,6 @@ def child_of(process, name):
 
 def cents_of_cycles(samples, quietest):
     """The pitch of each loud cycle, from A4. An underrun spoils only the cycles that it cuts."""
-    before = np.flatnonzero((samples[:-1] < 0) & (samples[1:] >= 0))
-    crossings = before + samples[before] / (samples[before] - samples[before + 1])
-    loud = np.maximum.reduceat(samples, before)[:-1] > quietest
+    crossings = rises(samples)
+    loud = np.maximum.reduceat(samples, crossings.astype(int))[:-1] > quietest
     return 1200 * np.log2(RATE_HZ / np.diff(crossings)[loud] / 440)

@@ -4,13 +4,13 @@ import zlib
 from functools import cache, lru_cache
 
 import numpy as np
-from stage import Hand, picture
 
 from appliance.calibration.geometry import Step
 from appliance.follower import Follower
 from appliance.settings import Settings
 from appliance.vision.frame import Frame
 from appliance.vision.network import Network
+from tests.stage import Hand, picture
 
 # The volume hand, then the pitch hand.
 LOW, HIGH = (Hand(0.2, 0.25), Hand(0.55, 0.2)), (Hand(0.24, 0.17), Hand(0.83, 0.2))

@@ -1,15 +1,15 @@
 """`theremin calibrate`, on recordings and with prompts."""
 
 import pytest
-from posing import HIGH, LOW, between
-from recordings import write_video
-from scripted import scripted, status
-from stage import Hand, picture
 
 from appliance.calibration.geometry import Progress, Step
 from appliance.places import places
 from appliance.service.protocol import Answer
 from appliance.stored import read_calibration
+from tests.posing import HIGH, LOW, between
+from tests.recordings import write_video
+from tests.scripted import scripted, status
+from tests.stage import Hand, picture
 
 FPS = 10
 

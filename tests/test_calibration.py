@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from posing import HIGH, LOW, Box, between
-from stage import Hand
 
 from appliance.calibration.geometry import Calibration, Step
 from appliance.instrument.field import height, pitch_cents
@@ -23,6 +21,8 @@ from appliance.settings import Pitch, Settings, Tuning, Volume
 from appliance.settings.camera import Camera
 from appliance.settings.vision import Vision
 from appliance.vision.hands import PitchHand
+from tests.posing import HIGH, LOW, Box, between
+from tests.stage import Hand
 
 POSTER = Hand(0.42, 0.135, 0.18)
 BELOW_POSTER = [[hand._replace(y=0.68) for hand in pose] for pose in (LOW, HIGH)]

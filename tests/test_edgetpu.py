@@ -7,9 +7,9 @@ from pathlib import Path
 import flatbuffers
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from training import refuse, succeed
 
 from appliance.devices.coral_model import read_compiled
+from tests.training import refuse, succeed
 from tools.convert.edgetpu import main
 from tools.convert.rules import COMPILED, review
 

@@ -6,11 +6,11 @@ import re
 import cv2
 import numpy as np
 import pytest
-from recordings import write_video
-from training import grey, refuse, shape, succeed, write_drawn_hands, write_label
 
 from appliance.errors import ThereminError
 from appliance.vision.network import Network
+from tests.recordings import write_video
+from tests.training import grey, refuse, shape, succeed, write_drawn_hands, write_label
 from tools.convert.rules import review
 from tools.train import finetune, frames
 from tools.train.labelme import read_folder

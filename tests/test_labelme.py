@@ -5,9 +5,9 @@ import struct
 import cv2
 import numpy as np
 import pytest
-from training import SQUARE, encoded, grey, shape, write_label
 
 from appliance.errors import ThereminError
+from tests.training import SQUARE, encoded, grey, shape, write_label
 from tools.train.labelme import read_folder, read_label
 from tools.train.parts import Part
 

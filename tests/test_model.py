@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from stage import Hand, picture
 
 from appliance.schedule import Schedule
 from appliance.vision.detection import hand_mask, silhouettes
 from appliance.vision.frame import Frame
 from appliance.vision.network import Network
+from tests.stage import Hand, picture
 from tools.train.labelme import read_folder
 
 SHIPPED = Path(__file__).parents[1] / "models/quantized/hands.tflite"

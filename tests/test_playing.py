@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from stage import Hand, Take
 
 from appliance.settings import Pitch, Settings
+from tests.stage import Hand, Take
 
 LEFT, RIGHT = Hand(0.22, 0.24), Hand(0.68)
 CENTS_PER_SHARE = 6000

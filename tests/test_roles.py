@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from posing import Box, between
-from stage import Hand, Take
 
 from appliance.instrument.motion import State
 from appliance.settings import Pitch, Settings, Volume
 from appliance.vision.hands import Role
+from tests.posing import Box, between
+from tests.stage import Hand, Take
 
 LEFT, RIGHT, OTHER = Hand(0.14, 0.16), Hand(0.85, 0.16), Hand(0.5, 0.16)
 STAGE, REVERSED = Settings(pitch=Pitch(stage_mode=True)), Settings(volume=Volume(reversed=True))

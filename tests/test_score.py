@@ -5,9 +5,9 @@ import json
 import cv2
 import numpy as np
 import pytest
-from training import grey, refuse, succeed, write_drawn_hands
 
 from appliance.vision.network import Logits
+from tests.training import grey, refuse, succeed, write_drawn_hands
 from tools.train import conditions, recall, score
 from tools.train.labelme import read_folder
 from tools.train.overlap import iou
