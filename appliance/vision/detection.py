@@ -22,7 +22,7 @@ RIM = 0.3
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 # Faces and wood can light up the mask, but seldom with a confident palm as well.
 SURE_PALM_LOGIT = 1.0
-SURE_HAND_LOGIT = 1.0
+SURE_HAND_LOGIT = 1.6
 # Short of these lie faint hands, but also lamps and skylights, so in play such a thing must move.
 CERTAIN_PALM_LOGIT, CERTAIN_HAND_LOGIT = 2.2, 1.8
 

@@ -47,6 +47,22 @@ def lump(picture: Picture, rng: Generator) -> Picture:
     return np.dstack([bgr, alpha])
 
 
+def pane(picture: Picture, rng: Generator) -> Picture:
+    """A skylight or a ceiling panel, as pale as a burnt-out hand. Its bars make it fingers."""
+    alpha = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    corners = SIDE_PX / 2 * (1 + square * rng.uniform(0.35, 1, 2) * rng.uniform(0.65, 1, (4, 2)))
+    cv2.fillConvexPoly(alpha, corners.astype(np.int32), 255)
+    pale_bgr = rng.uniform(150, 255) * rng.uniform((0.7, 0.78, 0.95), 1)
+    bgr = _dyed(_stuff(picture, rng), pale_bgr, rng.uniform(0, 0.4))
+    for _ in range(2):
+        for share in np.linspace(0, 1, rng.choice([2, 2, 3, 4, 5]))[1:-1]:
+            start, end = (share * corners[[0, 3]] + (1 - share) * corners[[1, 2]]).astype(int)
+            cv2.line(alpha, start.tolist(), end.tolist(), 0, int(rng.integers(2, 9)))
+        corners = np.roll(corners, 1, 0)
+    return np.dstack([bgr, alpha])
+
+
 def figure(face: Picture, cloth: Picture, rng: Generator) -> Picture:
     """A head on a body with arms, which from afar has a palm and three fingers."""
     alpha = np.zeros((SIDE_PX, SIDE_PX), np.uint8)

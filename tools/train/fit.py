@@ -42,7 +42,7 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
 
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
         cv2.setNumThreads(0)
-        rng = np.random.default_rng(step)
+        rng = np.random.default_rng([self._plan.steps, step])
         small = step < self._plan.small_share * self._plan.steps
         size, count = (SMALL_SIZE, 28) if small else (INPUT_SIZE, 14)
         pictures, targets = zip(

@@ -17,9 +17,10 @@ from tools.train.stock import public_stock
 @click.argument("run", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--steps", type=click.IntRange(1), default=13200, show_default=True)
 @click.option("--further", is_flag=True, help="Start from the shipped checkpoint instead.")
-def main(data: Path, cache: Path, run: Path, steps: int, further: bool) -> None:
+@click.option("--rate", type=click.FloatRange(0, 1), default=0.008, show_default=True)
+def main(data: Path, cache: Path, run: Path, steps: int, further: bool, rate: float) -> None:
     torch.manual_seed(0)
-    plan = Plan(steps, 0.005, small_share=0.25) if further else Plan(steps, 0.008, small_share=0.5)
+    plan = Plan(steps, rate, small_share=0.25 if further else 0.5)
     check_public(data, cache)
     network = load(SHIPPED_CHECKPOINT) if further else from_imagenet()
     click.echo(fit(network, public_stock(data, cache), plan, run))

@@ -160,6 +160,7 @@ def _lay_decoys(scene: Scene, stock: Stock, rng: Generator) -> None:
         (0.35, decoys.oval, stock.faces),
         (0.1, decoys.oval, stock.textures),
         (0.15, decoys.lump, stock.rooms),
+        (0.25, decoys.pane, stock.rooms),
     ):
         if rng.random() < chance:
             scene.lay_decoy(make(pick(pictures, rng), rng), rng.uniform(1, 2.3) * hand_span_px(rng))
