@@ -19,7 +19,7 @@ FILE_DELAY_S = 0.03
 # On a slow board the network rests for half as long as it ran, which leaves the core some air.
 BUSIEST_SHARE = 2 / 3
 # While both outlines fit their hands, the network waits this many of its intervals.
-SETTLED_INTERVALS = 3.5
+SETTLED_INTERVALS = 4
 _SLACK_S = 1e-3  # timestamps are rounded, and a frame that is due must not just miss its turn
 
 

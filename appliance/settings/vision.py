@@ -23,7 +23,7 @@ class Vision(Struct, frozen=True):
     network_hz: Annotated[
         float,
         about(
-            "How often the network may look for hands. It takes under a third of this while they "
+            "How often the network may look for hands. It takes a quarter of this while they "
             "keep their shape. The tracker sees every frame.",
             "Hz",
             2,

@@ -2,6 +2,8 @@
 
 The whole outline moves by an affine map, which averages every edge and so is very steady. On top of
 that each stretch of it may bend to stay on a finger that moves by itself.
+
+The arrays are so small that each call's overhead is its cost, and `dot` has half that of `@`.
 """
 
 import math
@@ -54,7 +56,7 @@ class Alignment:
         self._trust, self._all_trust = trusts, float(trusts.sum()) + 1e-3
         # The line across the wrist has no edge to follow.
         self._pliancy = trust(2 * outline.heights)
-        self._squares = outline.heights**2 + 1e-3
+        self._doubled, self._squares = 2 * outline.heights, outline.heights**2 + 1e-3
         pose = np.linalg.solve(basis.T @ basis, basis.T @ moved)
         self.pose = np.concatenate((pose.real, pose.imag)).astype(np.float32)
         beside_px = ((moved - shifts @ self.pose) / outline.normals).real
@@ -67,7 +69,7 @@ class Alignment:
     def _place(self, pose: Floats, bends_px: Floats) -> Points:
         return (
             self.outline.points
-            + (self._flat_shifts @ pose).view(np.complex64)
+            + self._flat_shifts.dot(pose).view(np.complex64)
             + self.outline.normals * bends_px
         )
 
@@ -77,19 +79,18 @@ class Alignment:
         offsets_px, heights = outline.probes.locate(bgr, points, outline.contrasts)
         # An edge much weaker or stronger than before is probably another edge.
         squares = heights * heights
-        likeness = heights * outline.heights / (squares + self._squares)
-        likeness *= 4 * likeness
+        likeness = np.square(heights * self._doubled / (squares + self._squares))
         alike = self._trust * likeness
         wanted_px = offsets_px + bends_px - outline.biases_px
         weights = alike / (1 + bends_px * bends_px)
         for stray_px in (1.5 * STRAY_PX, STRAY_PX, STRAY_PX):
             weighted = slopes * weights
-            sums = weighted @ slopes.T + _STIFFNESS
-            change = cv2.solve(sums, weighted @ wanted_px[:, None])[1][:, 0]
-            left_px = wanted_px - change @ slopes
+            sums = weighted.dot(slopes.T) + _STIFFNESS
+            change = cv2.solve(sums, weighted.dot(wanted_px[:, None]))[1][:, 0]
+            left_px = wanted_px - change.dot(slopes)
             strays = left_px * left_px
             weights = alike * np.square(stray_px**2 / (stray_px**2 + strays))
-            rigid = float(weights @ _ONES) / self._all_trust if stray_px == STRAY_PX else 0
+            rigid = float(weights.dot(_ONES)) / self._all_trust if stray_px == STRAY_PX else 0
             if rigid > 0.7:
                 break
         # Where an edge has faded or changed, the bend relaxes.
@@ -98,8 +99,10 @@ class Alignment:
         bent_px = edges.along(relaxed_px + (left_px - relaxed_px) * belief * self._pliancy)
         misses = np.square(left_px - bent_px)
         holds = likeness / (1 + misses + 0.01 * strays)
-        found = float(self._trust @ holds) / self._all_trust
-        noise_px = 2 * math.sqrt(float(weights @ misses) + 1e-3) / (rigid * self._all_trust + 1e-3)
+        found = float(self._trust.dot(holds)) / self._all_trust
+        noise_px = (
+            2 * math.sqrt(float(weights.dot(misses)) + 1e-3) / (rigid * self._all_trust + 1e-3)
+        )
         return Fit(
             pose + change, bent_px, max(map(abs, change.tolist())), found, noise_px, rigid, holds
         )
@@ -138,7 +141,7 @@ class Alignment:
         self._last_pose, self._last_bends_px = self.pose, self._bends_px
         self.pose, self._bends_px, self._holds = fit.pose, fit.bends_px, fit.holds
         self.found, self.rigid, self.noise_px = fit.found, fit.rigid, fit.noise_px
-        self.bent_px = math.sqrt(float(fit.bends_px @ fit.bends_px) / len(bends_px))
+        self.bent_px = math.sqrt(float(fit.bends_px.dot(fit.bends_px)) / len(bends_px))
         if self.bent_px > 1:
             most_px = MOST_BEND * self._span_px
             self._bends_px = fit.bends_px.clip(-most_px, most_px)
@@ -170,7 +173,7 @@ def outer_edge_px(points: Points, outward: complex) -> float:
     furthest = reach[reach.argmax()]
     reach = reach - furthest
     weights = np.exp(np.maximum(reach, -30))
-    mean = float(furthest) + float(weights @ reach) / float(weights @ _ONES)
+    mean = float(furthest) + float(weights.dot(reach)) / float(weights.dot(_ONES))
     return TIP_PX * mean + RIM_PX
 
 

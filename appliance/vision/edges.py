@@ -59,9 +59,10 @@ class Probes:
         """
         places = points[:, None] + self._offsets
         lines = sample(bgr, places)
-        slopes = (lines @ contrasts[:, :, None])[:, :, 0] @ _SLOPE
+        slopes = (lines @ contrasts[:, :, None])[:, :, 0].dot(_SLOPE)
         best = (slopes[:, 1:-1] * _NEARNESS).argmax(axis=1)
-        before, peak, after = slopes.take(self._first_slopes + best)
+        near = slopes.take(self._first_slopes + best)
+        before, peak, after = near[0], near[1], near[2]
         tilt = after - before
         bend = np.maximum(2 * (peak + peak - before - after), np.abs(tilt) + 1e-3)
         offsets_px = _PLACES_PX[1:].take(best) + tilt / bend
@@ -70,7 +71,7 @@ class Probes:
         insides = self._first_insides + best
         gaps = lines.reshape(-1, 3).take(insides, axis=0)
         gaps -= sample(self._room_bgr, places.take(insides)[None])[0]
-        covered = (gaps * gaps) @ _ONES
+        covered = (gaps * gaps).dot(_ONES)
         return offsets_px, np.minimum(np.maximum(peak, 0), covered * 4 / (np.abs(peak) + 1))
 
 

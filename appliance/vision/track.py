@@ -68,7 +68,7 @@ class Track:
     def _align(self, alignment: Alignment) -> None:
         self.alignment = alignment
         self._carrier = alignment.carrier(self._outward)
-        self._carried_px = float(self._carrier @ alignment.pose)
+        self._carried_px = float(self._carrier.dot(alignment.pose))
         self._log_scale = approach(*alignment.stretch(), self._low_is_loud)
 
     @property
@@ -155,7 +155,7 @@ class Track:
             self._lively = (large and alignment.outline.certain) or abs(self._travelled) > STILL_PX
         both, uneven = alignment.stretch()
         carried_px, log_scale = (
-            float(self._carrier @ alignment.pose),
+            float(self._carrier.dot(alignment.pose)),
             approach(both, uneven, self._low_is_loud),
         )
         edge_px = outer_edge_px(alignment.points, self._outward)
