@@ -50,3 +50,10 @@ def test_a_move_to_a_note_neither_falls_back_nor_rings(fps, delay_s, semitones, 
 def test_a_vibrato_keeps_its_depth(fps, delay_s, vibrato_hz):
     pitches = sounded_cents(lambda t: 30 * np.sin(2 * np.pi * vibrato_hz * t), fps, delay_s, 1.6)
     assert np.sqrt(2) * pitches[-round(1 / BLOCK_S) :].std() == pytest.approx(30, rel=0.25)
+
+
+@pytest.mark.parametrize("delay_s", [0, 0.03, 0.06])
+def test_a_glide_on_a_webcam_is_no_staircase_at_any_delay(delay_s):
+    pitches = sounded_cents(lambda time_s: 400 * time_s, 30, delay_s)[150:]
+    ripple = pitches - 400 * BLOCK_S * np.arange(len(pitches))
+    assert ripple.std() < 2.5  # a step for each frame would give 3.8

@@ -3,7 +3,7 @@
 import math
 
 from appliance.instrument.motion import Motion
-from appliance.instrument.prediction import SWING_RAD_PER_S
+from appliance.instrument.prediction import SWING_RAD_PER_S, aimed
 
 # Prediction stops this many frame intervals after a motion arrived, if no newer one has.
 PATIENCE = 1.25
@@ -48,13 +48,18 @@ class Forecast:
         self._motion, self._delay_s = motion, delay_s
         short_s = max(delay_s + motion.interval_s / 2 - motion.lead_s, 0)
         self._origin_s = motion.time_s + short_s
+        ahead_s = min(max(delay_s + motion.interval_s / 2, 0), motion.lead_s)
+        self._place, self._height = (
+            aimed(motion.field_cents, ahead_s),
+            aimed(motion.height, ahead_s),
+        )
         self._furthest_s = min(delay_s + PATIENCE * motion.interval_s - short_s, 2 * motion.lead_s)
         self._seam, self._blended_s = (0.0, 0.0), 0.0
         self._blend_s = min(max(motion.interval_s, SHORTEST_BLEND_S), LONGEST_BLEND_S)
 
     def _curves(self, sound_s: float, into_s: list[float]) -> tuple[list[float], list[float]]:
-        place, place_per_s, place_per_s2 = self._motion.field_cents
-        height, height_per_s, height_per_s2 = self._motion.height
+        place, place_per_s, place_per_s2 = self._place
+        height, height_per_s, height_per_s2 = self._height
         place_seam, height_seam = self._seam
         start_s, furthest_s = sound_s - self._origin_s, self._furthest_s
         blend_s, unblended_s = self._blend_s, self._blend_s - self._blended_s

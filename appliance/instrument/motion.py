@@ -22,6 +22,8 @@ class Course(NamedTuple):
     value: float = 0.0
     per_s: float = 0.0
     per_s2: float = 0.0
+    step_per_s: float = 0.0  # from the frame before to this one
+    swinging: float = 1.0  # 1 in a vibrato, and 0 on the way to a note
 
 
 class Motion(NamedTuple):

@@ -8,7 +8,7 @@ from appliance.calibration.geometry import Calibration
 from appliance.calibration.rising import Rising
 from appliance.instrument import field
 from appliance.instrument.motion import Course, Motion, State
-from appliance.instrument.prediction import Daring, Predictor, daring
+from appliance.instrument.prediction import Predictor, daring
 from appliance.settings import Settings
 from appliance.settings.field import Pitch, Volume
 from appliance.vision.frame import DROPOUT_S
@@ -93,9 +93,9 @@ class Player:
         return Motion(time_s, self._pace.interval_s, _SILENT.get(hands.count, State.TOO_MANY_HANDS))
 
     def _listen(self, time_s: float, hand: PitchHand, state: State) -> Motion:
-        reach = daring(self._pace.interval_s, self._pace.unevenness_s)
-        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), reach)
-        self._preview = Motion(time_s, self._pace.interval_s, state, pitch, lead_s=reach.lead_s)
+        lead_s, leap_per_s = daring(self._pace.interval_s, self._pace.unevenness_s)
+        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), leap_per_s)
+        self._preview = Motion(time_s, self._pace.interval_s, state, pitch, lead_s=lead_s)
         return self._preview
 
     def _step_s(self, time_s: float, hand: PitchHand, last: Motion | None) -> float | None:
@@ -106,13 +106,13 @@ class Player:
         elapsed_s = time_s - last.time_s
         return elapsed_s if 0 < elapsed_s <= LONGEST_STEP_S else None
 
-    def _follow_pitch(self, hand: PitchHand, step_s: float | None, reach: Daring) -> Course:
+    def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Course:
         risen = self._rising.update(hand) if self._rising else 1
         cents = field.pitch_cents(hand, self._settings, self._calibration, risen)
         noise_cents = hand.noise_share * field.cents_per_share(self._settings, self._calibration)
         if step_s is None:
             self._pitch = Predictor(cents)
-        return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, reach)
+        return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, leap_per_s)
 
     def _measure(self, time_s: float, pitch_hand: PitchHand, volume_hand: VolumeHand) -> Motion:
         height = field.height(volume_hand.size, self._settings, self._calibration)
@@ -122,15 +122,17 @@ class Player:
             height = min(height, field.height(self._whole_size, self._settings, self._calibration))
 
         pace, step_s = self._pace, self._step_s(time_s, pitch_hand, self._note)
-        reach = daring(pace.interval_s, pace.unevenness_s)
-        pitch = self._follow_pitch(pitch_hand, step_s, reach)
+        lead_s, leap_per_s = daring(pace.interval_s, pace.unevenness_s)
+        pitch = self._follow_pitch(pitch_hand, step_s, leap_per_s)
         if step_s is None:
             self._height = Predictor(height * CENTS_PER_HEIGHT)
-        scaled = self._height.update(
-            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, reach
+        *scaled, swinging = self._height.update(
+            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, leap_per_s
         )
-        course = Course(*(number / CENTS_PER_HEIGHT for number in scaled))
+        course = Course(*(number / CENTS_PER_HEIGHT for number in scaled))._replace(
+            swinging=swinging
+        )
         if not volume_hand.whole:
             course = Course(min(course.value, height))
         state = State.PLAYING if course.value > 0 else State.TOO_CLOSE
-        return Motion(time_s, pace.interval_s, state, pitch, course, reach.lead_s)
+        return Motion(time_s, pace.interval_s, state, pitch, course, lead_s)

@@ -31,21 +31,21 @@ LOPSIDED, EVEN = 0.2, 0.45  # the lesser of those speeds over the greater, in a 
 REST_S, STIR_S = 0.1, 0.15
 REST_STIR = 5.9  # a stir of this times the root of the noise is half movement, half rest
 
-# By frame interval, the fields of `Daring`.
+# A move to a note is carried on by at most this much of its last speed, when prediction reaches
+# this far. Far ahead the model bends even a speed backward, and only an acceleration goes onward.
+SHORT_LEAD_S, LONG_LEAD_S = 0.024, 0.057
+SHORT_ONWARD_S, LONG_ONWARD_S = 0.032, 0.02
+MOST_QUICKENING = 1.15
+
+# By frame interval: how far prediction reaches on average, and the speed that halves it.
 _INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
-_DARINGS = (
-    (0.0242, 0.0387, 0.0568, 0.0),
-    (70000.0, 22400.0, 17000.0, 11700.0),
-    (0.028, 0.028, 0.02, 0.0),
-    (0.9, 0.6, 0.0, 0.0),
-)
+_LEADS_S = (0.0242, 0.0387, 0.0568, 0.0)
+_LEAPS_PER_S = (70000.0, 22400.0, 11700.0, 11700.0)
 
 
 class Daring(NamedTuple):
-    lead_s: float  # how far prediction reaches, on average
-    leap_per_s: float  # the speed that halves it
-    onward_s: float  # a move to a note is carried on by at most this much of its last speed
-    straight: float  # the share of that distance that is given as a speed; the rest accelerates
+    lead_s: float
+    leap_per_s: float
 
 
 def _carries(ahead_s: float) -> tuple[float, float]:
@@ -56,13 +56,29 @@ def _carries(ahead_s: float) -> tuple[float, float]:
 
 def daring(interval_s: float, unevenness_s: float) -> Daring:
     """Slow frames cannot show a vibrato's curve, and irregular ones show it wrongly."""
-    lead_s, *others = _when_even(round(interval_s, 5))
-    return Daring(lead_s / (1 + (3 * unevenness_s / interval_s) ** 2), *others)
+    lead_s, leap_per_s = _when_even(round(interval_s, 5))
+    return Daring(lead_s / (1 + (3 * unevenness_s / interval_s) ** 2), leap_per_s)
 
 
 @lru_cache
 def _when_even(interval_s: float) -> list[float]:
-    return [float(np.interp(interval_s, _INTERVALS_S, row)) for row in _DARINGS]
+    return [float(np.interp(interval_s, _INTERVALS_S, row)) for row in (_LEADS_S, _LEAPS_PER_S)]
+
+
+def aimed(course: Course, ahead_s: float) -> tuple[float, float, float]:
+    """Value, speed and acceleration for about this far ahead. Only a vibrato may turn back."""
+    value, per_s, per_s2, step_per_s, swinging = course
+    near, far = _carries(max(ahead_s, 1e-3))
+    short = min(max((LONG_LEAD_S - ahead_s) / (LONG_LEAD_S - SHORT_LEAD_S), 0), 1)
+    most_s = min(
+        MOST_QUICKENING * ahead_s, LONG_ONWARD_S + short * (SHORT_ONWARD_S - LONG_ONWARD_S)
+    )
+    onward = (1 - swinging) * median((0, near * per_s + far * per_s2, step_per_s * most_s))
+    return (
+        value,
+        swinging * per_s + short * onward / near,
+        swinging * per_s2 + (1 - short) * onward / far,
+    )
 
 
 class _Heading:
@@ -116,14 +132,14 @@ class Predictor:
         self._state = (x + p * (value - x), v + q * (value - x), a + r * (value - x))
         self._spread = [(x - x * p, v - x * q, a - x * r) for x, v, a in spread]
 
-    def update(self, value: float, noise: float, elapsed_s: float, daring: Daring) -> Course:
+    def update(self, value: float, noise: float, elapsed_s: float, leap_per_s: float) -> Course:
         self._filter(value, math.hypot(noise * noise / BLUR_NOISE, LEAST_NOISE), elapsed_s)
         value, per_s, per_s2 = self._state
 
         # A leap ends too suddenly to be foreseen, and landing late is better than landing sharp.
         self._leap_per_s = max(abs(per_s), self._leap_per_s * math.exp(-elapsed_s / LEAP_S))
         leap = self._leap_per_s + SLOWING * (self._leap_per_s - abs(per_s))
-        boldness = 1 / (1 + (leap / daring.leap_per_s) ** 2)
+        boldness = 1 / (1 + (leap / leap_per_s) ** 2)
 
         # Stir is distance from the resting value, so even a small vibrato keeps it up.
         self._resting += (value - self._resting) * -math.expm1(-elapsed_s / REST_S)
@@ -132,16 +148,9 @@ class Predictor:
         self._stir = max(stir, self._stir * math.exp(-2 * elapsed_s / STIR_S))
         moving = self._stir / (1 + self._stir) * 82 / 81  # 1 at the most stir, which is 81
         boldness *= moving
-        per_s, per_s2 = boldness * per_s, boldness * BEND_GAIN * per_s2
-
-        # A move to a note must not turn back as a vibrato would. Far ahead, the model bends even a
-        # speed backward, and only an acceleration still goes onward.
-        step_per_s, swinging = self._heading.update(value, elapsed_s)
-        near, far = _carries(max(daring.lead_s, 1e-3))
-        onward = median((0, near * per_s + far * per_s2, step_per_s * daring.onward_s))
-        onward *= 1 - swinging
         return Course(
             self._resting + moving * away,
-            swinging * per_s + daring.straight * onward / near,
-            swinging * per_s2 + (1 - daring.straight) * onward / far,
+            boldness * per_s,
+            boldness * BEND_GAIN * per_s2,
+            *self._heading.update(value, elapsed_s),
         )
