@@ -17,10 +17,11 @@ from tools.train.stock import public_stock
 @click.argument("run", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--steps", type=click.IntRange(1), default=13200, show_default=True)
 @click.option("--further", is_flag=True, help="Start from the shipped checkpoint instead.")
-@click.option("--rate", type=click.FloatRange(0, 1), default=0.008, show_default=True)
-def main(data: Path, cache: Path, run: Path, steps: int, further: bool, rate: float) -> None:
+@click.option("--rate", type=click.FloatRange(0, 1), help="[default: 0.008, or 0.005 further]")
+def main(data: Path, cache: Path, run: Path, steps: int, further: bool, rate: float | None) -> None:
     torch.manual_seed(0)
-    plan = Plan(steps, rate, small_share=0.25 if further else 0.5)
+    usual_rate, small_share = (0.005, 0.25) if further else (0.008, 0.5)
+    plan = Plan(steps, rate or usual_rate, small_share)
     check_public(data, cache)
     network = load(SHIPPED_CHECKPOINT) if further else from_imagenet()
     click.echo(fit(network, public_stock(data, cache), plan, run))
