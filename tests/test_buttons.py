@@ -75,7 +75,8 @@ def test_one_press_calibrates_and_a_reset_can_be_undone(box, switched_on):
     stored = places().calibration.read_bytes()
 
     with switched_on() as player:
-        player.until(lambda status: status.heard.pitch_hz == pytest.approx(880, rel=0.01))
+        # An outline may lie 2 px in, on a shading edge. Uncalibrated, this would be 750 Hz.
+        player.until(lambda status: status.heard.pitch_hz == pytest.approx(880, rel=0.02))
         player.press(PINS.calibrate_pin)
         player.until_step(Step.HANDS_AWAY)
         box.camera(hung=True)
