@@ -50,8 +50,6 @@ def _main(
     if not tied_to(parent_pid, when_orphaned):
         return
     _silence_libraries()
-    # More threads would only compete with the other process, and each costs memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         module = importlib.import_module(f"appliance.service.{name}")
         with stop_on_signals() as stop:
