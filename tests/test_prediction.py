@@ -10,6 +10,7 @@ from appliance.instrument.controls import Controls
 from appliance.instrument.player import Player
 from appliance.settings import Settings
 from appliance.vision.hands import Hands, PitchHand, VolumeHand
+from tools.bench.rendered.script import eased
 
 BLOCK_S = 0.002
 CAMERAS = pytest.mark.parametrize(("fps", "delay_s"), [(120, 0.02), (60, 0.035), (30, 0.06)])
@@ -36,8 +37,7 @@ def sounded_cents(cents_at, fps, delay_s, length_s=1.0):
 )
 def test_a_move_to_a_note_neither_falls_back_nor_rings(fps, delay_s, semitones, start_s, taking_s):
     def cents_at(time_s):
-        share = np.clip((time_s - start_s) / taking_s, 0, 1)
-        return 100 * semitones * share**3 * (10 - 15 * share + 6 * share**2)
+        return 100 * semitones * eased((time_s - start_s) / taking_s)
 
     onward = np.sign(semitones) * sounded_cents(cents_at, fps, delay_s)
     assert (np.maximum.accumulate(onward) - onward).max() < (15 if fps > 30 else 30)
