@@ -40,6 +40,11 @@ def draw_hand(
 
 def random_hand(rng: np.random.Generator) -> Sprite:
     """A left or right hand of any skin tone, about 150 px long, on 192 x 320 px."""
+    sprite = draw_hand(*random_pose_and_look(rng), rng.uniform(144, 154))
+    return mirrored(sprite) if rng.random() < 0.5 else sprite
+
+
+def random_pose_and_look(rng: np.random.Generator) -> tuple[Pose, Look]:
     bent = rng.random(4) < rng.choice([0, 0.5], p=[0.75, 0.25])
     pose = Pose(
         spread=rng.uniform(0, 1),
@@ -56,8 +61,7 @@ def random_hand(rng: np.random.Generator) -> Sprite:
         ambient=rng.uniform(0.35, 0.75),
         seed=int(rng.integers(2**31)),
     )
-    sprite = draw_hand(pose, look, rng.uniform(144, 154))
-    return mirrored(sprite) if rng.random() < 0.5 else sprite
+    return pose, look
 
 
 def mirrored(sprite: Sprite) -> Sprite:

@@ -10,6 +10,7 @@ from appliance.vision.frame import Picture
 
 Size = tuple[int, int]  # width and height in pixels
 Polygon = NDArray[np.float32]  # (x, y) rows, in pixels
+Points = NDArray[np.complex64]
 Reaches = NDArray[np.float64]
 
 COMPASS = np.exp(0.25j * np.pi * np.arange(8))

@@ -1,12 +1,9 @@
-"""Run the int8 hand network.
+"""Run the int8 network that finds hands in the whole frame.
 
 The network takes 256x192 RGB bytes. Each cell of its 64x48 output holds five logits: a 2x2 block of
 the hand mask, row by row, and whether the cell lies in the middle of a palm.
 """
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -18,7 +15,7 @@ from numpy.typing import NDArray
 from appliance.errors import ThereminError
 from appliance.vision.frame import Picture
 from appliance.vision.preprocess import INPUT_SIZE, brighten, shrink
-from appliance.vision.runtime import Interpreter
+from appliance.vision.runtime import cpu_interpreter
 
 INPUT_SHAPE = (1, INPUT_SIZE[1], INPUT_SIZE[0], 3)
 OUTPUT_SHAPE = (1, INPUT_SIZE[1] // 4, INPUT_SIZE[0] // 4, 5)
@@ -46,19 +43,6 @@ def pixels_for(bgr: Picture) -> NDArray[np.uint8]:
     return np.asarray(cv2.cvtColor(brighten(shrink(bgr)), cv2.COLOR_BGR2RGB), np.uint8)[None]
 
 
-@contextmanager
-def _stderr_closed() -> Iterator[None]:
-    """The runtime announces its delegate from C++, which no Python setting silences."""
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as sink:
-            os.dup2(sink.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-
-
 def _read(model: str) -> bytes:
     source = Path(model).expanduser() if model else files("theremin_models") / "hands.tflite"
     try:
@@ -73,9 +57,7 @@ class Network:
         """`model` is the path of a .tflite file, or empty for the shipped one."""
         self.content = _read(model)
         try:
-            with _stderr_closed():
-                self._interpreter = Interpreter(model_content=self.content, num_threads=1)
-                self._interpreter.allocate_tensors()
+            self._interpreter = cpu_interpreter(self.content)
         except (ValueError, RuntimeError):
             message = f"{model!r} is not a TFLite model that runs on a CPU. {_CURE}"
             raise ThereminError(message) from None

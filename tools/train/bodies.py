@@ -16,7 +16,7 @@ from tqdm import tqdm
 from appliance.media.video import read_video
 from tools.train import sources
 from tools.train.parts import Part
-from tools.train.stock import write
+from tools.train.sprites import write
 
 EVERY_FRAMES = 5
 HAND_MARKS = ([15, 17, 19], [16, 18, 20])  # wrist, little finger and index finger of each side

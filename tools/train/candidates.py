@@ -12,7 +12,8 @@ from safetensors.torch import load_file
 from appliance.vision.network import Network
 from tools.convert.quantize import quantize, typical_scenes
 from tools.train import conditions, sources
-from tools.train.fit import Plan, fit
+from tools.train.finder_training import fit_finder
+from tools.train.fit import Plan
 from tools.train.network import STAGES, from_imagenet
 from tools.train.overlap import mask_iou
 from tools.train.parts import Part
@@ -39,7 +40,7 @@ def main(data: Path, cache: Path, runs: Path, steps: int) -> None:
     for stages in range(2, STAGES + 1):
         torch.manual_seed(0)
         network, run = from_imagenet(stages), runs / f"{stages}-stages"
-        network.load_state_dict(load_file(fit(network, stock, Plan(steps, 0.008, 0.5), run)))
+        network.load_state_dict(load_file(fit_finder(network, stock, Plan(steps, 0.008, 0.5), run)))
         (run / "hands.tflite").write_bytes(quantize(network, typical_scenes(stock)))
         model = Network(str(run / "hands.tflite"))
         mean_iou = np.mean([_raw_iou(model, photo) for photo in photos])

@@ -2,10 +2,10 @@
 
 A sprite is 192x320 BGRA with the hand on top and an arm that runs off the bottom, beside a picture
 of the hand's own coverage. A cut-out that stopped at the wrist would teach the network that a hand
-is whatever has no arm, so each wrist is drawn out into one.
+is whatever has no arm, so each wrist is drawn out into one. Each hand is also saved with the piece
+of its photo round it, as a close-up.
 """
 
-import json
 from pathlib import Path
 
 import click
@@ -14,15 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from appliance.demo.hands import random_hand
 from appliance.vision.frame import Picture
 from tools.train import sources
+from tools.train.drawn import drawn_sprite
+from tools.train.fingers import fingers_of
+from tools.train.labelled_hands import LabelledHand, labelled_hands, size_per_bones
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
 from tools.train.scenes import pick
-from tools.train.stock import read, write
+from tools.train.sprites import Sprite, is_saved, read, save
 
 WIDTH_PX, HEIGHT_PX, WRIST_ROW = 192, 320, 170
 DRAWN_HANDS = 300
+CLOSE_UP_PX, CLOSE_UP_SIZE_PX = 300, 76
+LEAST_AREA_PX = 1200
 
 
 def upright(marks: NDArray[np.float64], hand: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -69,14 +73,9 @@ def add_sleeve(layer: Picture, cloth: Picture, rng: np.random.Generator) -> None
     layer[..., 3] = np.maximum(layer[..., 3], sleeve)
 
 
-def cut_out(
-    bgr: Picture, label: Picture, marks: NDArray[np.float64], rng: np.random.Generator
-) -> tuple[Picture, Picture] | None:
-    size = np.array(label.shape[::-1])
-    x, y = np.clip(marks[[WRIST, KNUCKLE]].mean(axis=0), 0, size - 1).astype(int)
-    hand = label == label[y, x]
-    whole = ((marks[1:] > 2) & (marks[1:] < size - 3)).all()
-    if label[y, x] < Part.HAND or hand.sum() < 1200 or not whole:
+def cut_out(found: LabelledHand, size_px: float, rng: np.random.Generator) -> Sprite | None:
+    bgr, label, hand, marks = found.bgr, found.label, found.mask, found.marks[:, :2]
+    if not ((marks[1:] > 2) & (marks[1:] < np.array(label.shape[::-1]) - 3)).all():
         return None
     to_sprite = upright(marks, hand)
     limb = (hand | (label == Part.ARM)).astype(np.uint8) * 255
@@ -87,39 +86,53 @@ def cut_out(
     layer = draw_out_arm(np.dstack([colours, alpha]), rng)
     if layer is None:
         return None
-    above = split_at_wrist(layer[..., 3] > 0, marks @ to_sprite[:, :2].T + to_sprite[:, 2])
-    return layer, layer[..., 3] * above
+    marks = marks @ to_sprite[:, :2].T + to_sprite[:, 2]
+    coverage = layer[..., 3] * split_at_wrist(layer[..., 3] > 0, marks)
+    if not coverage.any():
+        return None
+    size_px *= float(np.hypot(*to_sprite[0, :2]))
+    return Sprite(layer, coverage, fingers_of(coverage, marks, size_px), size_px, False)
 
 
-def save(folder: Path, name: str, layer: Picture, hand: Picture) -> None:
-    folder.mkdir(exist_ok=True)
-    write(folder / f"{name}.png", layer)
-    write(folder / f"{name}_hand.png", hand)  # last, so that it stands for both
+def close_up(found: LabelledHand, size_px: float) -> Sprite:
+    """Opaque wherever the photo reaches."""
+    zoom, side = CLOSE_UP_SIZE_PX / size_px, (CLOSE_UP_PX, CLOSE_UP_PX)
+    shift = CLOSE_UP_PX / 2 - zoom * np.argwhere(found.mask).mean(axis=0)[::-1]
+
+    def moved(picture: Picture, border: int = cv2.BORDER_CONSTANT) -> Picture:
+        if zoom < 0.8:  # warpAffine only samples
+            picture = np.asarray(cv2.GaussianBlur(picture, (0, 0), 0.4 / zoom), np.uint8)
+        to_close_up = np.c_[zoom * np.eye(2), shift]
+        return np.asarray(cv2.warpAffine(picture, to_close_up, side, borderMode=border), np.uint8)
+
+    inside = moved(np.full(found.mask.shape, 255, np.uint8))
+    bgra = np.dstack([moved(found.bgr, cv2.BORDER_REPLICATE), inside])
+    coverage = moved(255 * found.mask.view(np.uint8))
+    fingers = fingers_of(coverage, zoom * found.marks[:, :2] + shift, CLOSE_UP_SIZE_PX)
+    return Sprite(bgra, coverage, fingers, CLOSE_UP_SIZE_PX, False)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cache", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path, cache: Path) -> None:
-    landmarks = json.loads((cache / "landmarks.json").read_bytes())
     cloths = sources.pictures(data, sources.TEXTURES)
-    photos = sources.pictures(data, *sources.BOXED, *sources.MASKED)
-    for index, path in enumerate(tqdm(photos)):
-        key, rng = sources.key_of(path), np.random.default_rng(index)
-        label = cache / "labels" / f"{key}.png"
-        folder = cache / f"cut_{sources.source_of(path)}"
-        done = (folder / f"{key}_0_hand.png").exists()
-        if done or sources.is_set_aside(path) or not label.exists():
+    hands = [hand for hand in labelled_hands(data, cache) if hand.mask.sum() >= LEAST_AREA_PX]
+    per_bones = size_per_bones([hand for hand in hands if not sources.is_set_aside(hand.path)])
+    for index, hand in enumerate(tqdm(hands)):
+        source, rng = sources.source_of(hand.path), np.random.default_rng(index)
+        set_aside, size_px = sources.is_set_aside(hand.path), hand.size_px(per_bones)
+        folder = cache / ("close_set_aside" if set_aside else f"close_{source}")
+        if is_saved(folder, hand.name):
             continue
-        bgr, parts = read(path, cv2.IMREAD_COLOR), read(label)
-        for number, marks in enumerate(landmarks[key]):
-            if sprite := cut_out(bgr, parts, np.array(marks), rng):
-                if rng.random() < 0.35:
-                    add_sleeve(sprite[0], read(pick(cloths, rng), cv2.IMREAD_COLOR), rng)
-                save(folder, f"{key}_{number}", *sprite)
+        if not set_aside and (sprite := cut_out(hand, size_px, rng)):
+            if rng.random() < 0.35:
+                add_sleeve(sprite.bgra, read(pick(cloths, rng), cv2.IMREAD_COLOR), rng)
+            save(cache / f"cut_{source}", hand.name, sprite)
+        save(folder, hand.name, close_up(hand, size_px))
     for index in range(DRAWN_HANDS):
-        if not (cache / "drawn" / f"{index}_hand.png").exists():
-            save(cache / "drawn", str(index), *random_hand(np.random.default_rng(index)))
+        if not is_saved(cache / "drawn", str(index)):
+            save(cache / "drawn", str(index), drawn_sprite(np.random.default_rng(index)))
 
 
 if __name__ == "__main__":

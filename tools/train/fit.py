@@ -1,25 +1,21 @@
-"""The training loop, shared by training from ImageNet weights and by owners' fine-tuning."""
+"""The training loop, shared by all networks and by owners' fine-tuning."""
 
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
 import torch
-import torch.nn.functional as functional
 from safetensors.torch import save_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
-from appliance.vision.preprocess import INPUT_SIZE
-from tools.train.network import HandNetwork, to_input
 from tools.train.optimiser import Optimiser
-from tools.train.scenes import compose
-from tools.train.stock import Stock
 
-SMALL_SIZE = (160, 128)
 SAVE_EVERY = 50
 
 
@@ -34,41 +30,17 @@ class Plan:
         return self.rate * min((step + 1) / 60, 1, (1 - step / self.steps) / 0.6)
 
 
-class Batches(Dataset[tuple[Tensor, Tensor]]):
-    """Seeded by the step, so that a resumed run sees what an unbroken one would."""
-
-    def __init__(self, stock: Stock, plan: Plan) -> None:
-        self._stock, self._plan = stock, plan
-
-    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
-        cv2.setNumThreads(0)
-        rng = np.random.default_rng([self._plan.steps, step])
-        small = step < self._plan.small_share * self._plan.steps
-        size, count = (SMALL_SIZE, 28) if small else (INPUT_SIZE, 14)
-        pictures, targets = zip(
-            *(compose(self._stock, size, rng) for _ in range(count)), strict=True
-        )
-        return torch.from_numpy(np.stack(pictures)), torch.from_numpy(np.stack(targets))
-
-
-def loss_of(logits: Tensor, targets: Tensor) -> Tensor:
-    coverage, palms, known = targets.split(1, dim=1)
-    hand = functional.pixel_shuffle(logits[:, :4], 2)
-    # Outlines decide the pitch, and are few among the pixels.
-    outline = (functional.avg_pool2d(coverage, 3, 1, 1) - coverage).abs().gt(0.05)
-    entropy = functional.binary_cross_entropy_with_logits
-    pixels = entropy(hand, coverage, known * (1 + 2 * outline))
-    # Overlap by picture, so that a small hand, or a false one in an empty room, counts in full.
-    error = ((hand.sigmoid() - coverage).square() * known).sum((1, 2, 3))
-    overlap = (error / (coverage.sum((1, 2, 3)) + error + 100)).mean()
-    palm = entropy(logits[:, 4:], *(functional.avg_pool2d(plane, 2) for plane in (palms, known)))
-    return pixels + 0.7 * overlap + palm
-
-
-def fit(network: HandNetwork, stock: Stock, plan: Plan, run: Path) -> Path:
-    """Train, carrying on from the state in the folder `run`. Returns the checkpoint there."""
-    run.mkdir(parents=True, exist_ok=True)
-    state_path, checkpoint, partial = run / "state.pt", run / "hands.safetensors", run / "partial"
+def fit(
+    network: nn.Module,
+    batches: Dataset[Any],
+    losses_of: Callable[[Any], dict[str, Tensor]],
+    plan: Plan,
+    checkpoint: Path,
+) -> Path:
+    """Lower the sum of the losses, carrying on from the state that lies beside the checkpoint."""
+    torch.set_flush_denormal(True)  # gradients of idle channels would slow every step
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    state_path, partial = checkpoint.with_name("state.pt"), checkpoint.with_name("partial")
     network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     optimiser = Optimiser(network)
@@ -80,18 +52,18 @@ def fit(network: HandNetwork, stock: Stock, plan: Plan, run: Path) -> Path:
         for name, part in parts.items():
             part.load_state_dict(state[name])
     steps = range(done, plan.steps)
-    batches = DataLoader(Batches(stock, plan), batch_size=None, sampler=steps, num_workers=1)
-    progress = tqdm(batches, "Training", plan.steps, initial=done, mininterval=5, smoothing=0.02)
-    losses = []
-    for step, (pictures, targets) in zip(steps, progress, strict=True):
-        loss = loss_of(network(to_input(pictures)), targets)
-        loss.backward()  # type: ignore[no-untyped-call]
+    loader = DataLoader(batches, batch_size=None, sampler=steps, num_workers=1, prefetch_factor=8)
+    progress = tqdm(loader, "Training", plan.steps, initial=done, mininterval=5, smoothing=0.02)
+    recent: deque[list[float]] = deque(maxlen=200)
+    for step, batch in zip(steps, progress, strict=True):
+        losses = losses_of(batch)
+        torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step(plan.rate_at(step))
         average.update_parameters(network)
-        losses.append(loss.item())
+        recent.append([loss.item() for loss in losses.values()])
         if (step + 1) % SAVE_EVERY == 0 or step + 1 == plan.steps:
-            progress.set_postfix(loss=f"{np.mean(losses[-200:]):.4f}")
+            progress.set_postfix(dict(zip(losses, np.mean(recent, axis=0), strict=True)))
             weights = average.module.state_dict().items()
             save_file({name: weight.contiguous() for name, weight in weights}, partial)
             partial.replace(checkpoint)

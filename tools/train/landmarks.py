@@ -13,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from tools.train import sources
-from tools.train.stock import read
+from tools.train.sprites import read
 
 
 @click.command(help=__doc__)
@@ -22,14 +22,17 @@ from tools.train.stock import read
 def main(data: Path, cache: Path) -> None:
     finder = mediapipe.solutions.hands.Hands(static_image_mode=True, min_detection_confidence=0.4)
     found = {}
-    for path in tqdm(sources.pictures(data, *sources.BOXED, *sources.SHARED_BOX, *sources.MASKED)):
+    for path in tqdm(sources.pictures(data, *sources.HANDS)):
         bgr = read(path, cv2.IMREAD_COLOR)
         # The palm detector misses hands that fill the picture.
         pad_px = 0 if sources.source_of(path).endswith("webcam") else len(bgr) // 4
         rgb = np.pad(bgr[..., ::-1], ((pad_px, pad_px), (pad_px, pad_px), (0, 0)))
-        height_px, width_px = rgb.shape[:2]
+        # Depth comes in the same unit as x, so that the bones' lengths can be measured.
+        scale_px, corner_px = np.array(rgb.shape)[[1, 0, 1]], (pad_px, pad_px, 0)
         found[sources.key_of(path)] = [
-            [[point.x * width_px - pad_px, point.y * height_px - pad_px] for point in hand.landmark]
+            (
+                [(point.x, point.y, point.z) for point in hand.landmark] * scale_px - corner_px
+            ).tolist()
             for hand in finder.process(rgb).multi_hand_landmarks or ()
         ]
     cache.mkdir(parents=True, exist_ok=True)

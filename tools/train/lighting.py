@@ -114,10 +114,12 @@ def film(bgr: Floats, rng: Generator) -> Picture:
         bgr = cv2.filter2D(bgr, -1, streak / streak.sum())
     elif rng.random() < 0.3:
         bgr = cv2.GaussianBlur(bgr, (5, 5), rng.uniform(0.4, 1))
-    bgr = cv2.pow(np.clip(bgr, 0, 255) / 255, float(np.exp(rng.normal(0, 0.2))))
     level = rng.uniform(0.15, 0.6) if rng.random() < 0.2 else 1
-    noise = rng.standard_normal(bgr.shape[:2], np.float32) * np.float32(rng.exponential(1.3))
-    picture = cv2.convertScaleAbs(bgr * np.float32(255 * level) + cv2.merge([noise] * 3))
+    curve = 255 * level * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2))
+    picture = cv2.LUT(cv2.convertScaleAbs(np.maximum(bgr, 0)), np.rint(curve).astype(np.uint8))
+    grain = np.frombuffer(rng.bytes(picture.size // 3), np.int8).reshape(picture.shape[:2])
+    share = rng.exponential(1.3) / 74  # random bytes have an rms of 74
+    picture = cv2.addWeighted(picture, 1, cv2.merge([grain] * 3), share, 0, dtype=cv2.CV_8U)
     if rng.random() < 0.25:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
         jpeg = cv2.imencode(".jpg", picture, quality)[1]

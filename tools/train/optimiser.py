@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from tools.train.layers import Conv
+
 MOMENTUM = 0.92
 
 
@@ -19,7 +21,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 class Optimiser:
     def __init__(self, network: nn.Module) -> None:
         learnt = [weight for weight in network.parameters() if weight.requires_grad]
-        self._kernels = [w for w in learnt if w.ndim == 4 and w.shape[1] > 1 and len(w) > 8]
+        convs = [layer.conv for layer in network.modules() if isinstance(layer, Conv)]
+        self._kernels = [c.weight for c in convs if c.groups == 1 and c.weight.requires_grad]
         self.momenta = [torch.zeros_like(kernel) for kernel in self._kernels]
         mixing = set(self._kernels)
         self.adam = torch.optim.Adam([w for w in learnt if w not in mixing], betas=(0.9, 0.98))

@@ -6,12 +6,12 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from appliance.demo.hands import random_hand
 from appliance.errors import ThereminError
 from appliance.vision.frame import Picture
 from appliance.vision.preprocess import INPUT_SIZE
+from tools.train.drawn import drawn_sprite
 from tools.train.parts import Part
-from tools.train.stock import Photo, Sprite, Stock
+from tools.train.stock import Photo, Stock
 
 T = TypeVar("T")
 LEAST_PICTURES = 10
@@ -48,7 +48,7 @@ def hold_out(items: Sequence[T]) -> tuple[list[T], list[T]]:
 def rehearsal_stock(photos: list[Photo]) -> Stock:
     """Without the public data, drawn hands of every skin tone stand for other people's."""
     rng = np.random.default_rng(0)
-    hands = [Sprite(*random_hand(rng)) for _ in range(DRAWN_HANDS)]
+    hands = [drawn_sprite(rng) for _ in range(DRAWN_HANDS)]
     rooms = [_without_hands(photo) for photo in photos[:: -(-len(photos) // BACKDROPS)]]
     return Stock([(1, photos)], [(1, hands)], rooms=rooms, faces=rooms, textures=rooms)
 

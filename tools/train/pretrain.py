@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 import torch
 
-from tools.train.fit import Plan, fit
+from tools.train.finder_training import fit_finder
+from tools.train.fit import Plan
 from tools.train.network import SHIPPED_CHECKPOINT, from_imagenet, load
 from tools.train.public import check_public
 from tools.train.stock import public_stock
@@ -24,7 +25,7 @@ def main(data: Path, cache: Path, run: Path, steps: int, further: bool, rate: fl
     plan = Plan(steps, rate or usual_rate, small_share)
     check_public(data, cache)
     network = load(SHIPPED_CHECKPOINT) if further else from_imagenet()
-    click.echo(fit(network, public_stock(data, cache), plan, run))
+    click.echo(fit_finder(network, public_stock(data, cache), plan, run))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,7 @@ from tools.train import sources
 
 def check_public(data: Path, cache: Path) -> None:
     """The loaders pass over missing folders, and would carry on with a fraction of the data."""
-    hands = (*sources.BOXED, *sources.SHARED_BOX, *sources.MASKED)
-    for source in (*hands, *sources.ROOMS, *sources.FACES, sources.TEXTURES):
+    for source in (*sources.HANDS, *sources.ROOMS, *sources.FACES, sources.TEXTURES):
         if not sources.pictures(data, source):
             raise ThereminError(
                 f"{data} has no pictures in {source}/images. "

@@ -13,7 +13,8 @@ from appliance.vision.preprocess import INPUT_SIZE, brighten
 from tools.train import decoys, lighting
 from tools.train.lighting import Floats
 from tools.train.parts import Part
-from tools.train.stock import Photo, Sprite, Stock
+from tools.train.sprites import Sprite
+from tools.train.stock import Photo, Stock
 
 T = TypeVar("T")
 Affine = NDArray[np.float64]
@@ -101,8 +102,8 @@ class Scene:
             doubt[rim][photo.label[rim] >= Part.HAND] = 255
         self.unknown += self.warp(doubt, placing, border) / 255
 
-    def lay_decoy(self, bgra: Picture, span_px: float) -> None:
-        placing = self.placing([len(bgra) / 2] * 2, span_px / len(bgra), 0.5)
+    def lay_decoy(self, bgra: Picture, span_px: float, spread: float = 0.5) -> None:
+        placing = self.placing([len(bgra) / 2] * 2, span_px / len(bgra), spread)
         layer = self.warp(bgra, placing)
         bgr, alpha = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), layer[..., 3] / 255
         if self.rng.random() < 0.6:

@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
-BOXED = ("subhi_webcam", "lebanese_gestures", "hands_backs", "asl_lee")
+BOXED = ("subhi_webcam", "lebanese_gestures", "hands_backs", "asl_lee", "pinches_ti1k")
 # One box covers both hands in these, so each hand is prompted from its landmarks.
 SHARED_BOX = ("bisindo_webcam", "hands_tiwari")
+UNBOXED = ("pale_rahman",)  # one hand in every picture, and no label
 MASKED = {"sign_digits": "masks_auto", "palms_nigeria": "masks_auto", "ceiling_hand_doll": "masks"}
+HANDS = (*BOXED, *SHARED_BOX, *UNBOXED, *MASKED)
 ROOMS = ("rooms_homes", "rooms_polyhaven")
 FACES = ("faces_sfhq", "faces_sfhq_t2i")
 TEXTURES = "textures_ambientcg"

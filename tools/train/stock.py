@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
-import numpy as np
 
-from appliance.media.pictures import write_png
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import Part
+from tools.train.sprites import Sprite, load_folder, read
 
 # How often each source is drawn: by the variety that it brings, not by its size.
 PHOTO_WEIGHTS = {
@@ -17,6 +16,8 @@ PHOTO_WEIGHTS = {
     "lebanese_gestures": 26,
     "hands_backs": 15,
     "asl_lee": 16,
+    "pinches_ti1k": 12,
+    "pale_rahman": 5,
     "bisindo_webcam": 6,
     "ceiling_hand_doll": 3,
     "sign_digits": 4,
@@ -29,6 +30,8 @@ SPRITE_WEIGHTS = {
     "cut_lebanese_gestures": 10,
     "cut_hands_backs": 7,
     "cut_asl_lee": 9,
+    "cut_pinches_ti1k": 6,
+    "cut_pale_rahman": 2,
     "cut_sign_digits": 10,
     "cut_palms_nigeria": 5,
     "drawn": 2,
@@ -41,12 +44,6 @@ class Photo:
     label: Picture  # `Part` codes
 
 
-@dataclass(frozen=True)
-class Sprite:
-    bgra: Picture
-    hand: Picture  # coverage
-
-
 @dataclass
 class Stock:
     """Photos and sprites come in groups, each with the weight at which it is drawn."""
@@ -56,17 +53,6 @@ class Stock:
     rooms: list[Picture] = field(default_factory=list)
     faces: list[Picture] = field(default_factory=list)
     textures: list[Picture] = field(default_factory=list)
-
-
-def read(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> Picture:
-    return np.asarray(cv2.imread(str(path), flags), np.uint8)
-
-
-def write(path: Path, picture: Picture) -> None:
-    """Whole or not at all, since a run that resumes passes over the files that are there."""
-    partial = path.with_suffix(".partial")
-    write_png(partial, picture)
-    partial.replace(path)
 
 
 def labelled_photos(data: Path, cache: Path, source: str, set_aside: bool) -> list[Photo]:
@@ -98,10 +84,6 @@ def public_stock(data: Path, cache: Path) -> Stock:
     photos = [Photo(body[..., :3].copy(), body[..., 3].copy()) for body in bodies]
     stock.photos.append((BODIES_WEIGHT, photos))
     for folder, weight in SPRITE_WEIGHTS.items():
-        sprites = [
-            Sprite(read(hand.with_name(hand.name.replace("_hand.png", ".png"))), read(hand))
-            for hand in sorted((cache / folder).glob("*_hand.png"))
-        ]
-        if sprites:
+        if sprites := load_folder(cache / folder):
             stock.sprites.append((weight, sprites))
     return stock

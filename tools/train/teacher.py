@@ -18,7 +18,8 @@ from transformers import Sam2Config, Sam2Model
 from appliance.vision.frame import Picture
 from tools.train import sources
 from tools.train.parts import KNUCKLE, WRIST, Part, split_at_wrist
-from tools.train.stock import read, write
+from tools.train.precision import fast_floats
+from tools.train.sprites import read, write
 
 TEACHER = "facebook/sam2.1-hiera-tiny"
 # The hands are under 300 px across, so the teacher's native 1024 px would take seven times as long
@@ -49,14 +50,15 @@ class Teacher:
             bgr, to_crop, (CROP_PX, CROP_PX), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
         rgb = (crop[..., ::-1] / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
-        answer = self._model(
-            pixel_values=torch.tensor(rgb).float().permute(2, 0, 1)[None],
-            input_boxes=torch.tensor(np.array(boxes) * zoom + shift).float().reshape(1, -1, 4),
-            multimask_output=False,
-        )
+        with fast_floats():
+            answer = self._model(
+                pixel_values=torch.tensor(rgb).float().permute(2, 0, 1)[None],
+                input_boxes=torch.tensor(np.array(boxes) * zoom + shift).float().reshape(1, -1, 4),
+                multimask_output=False,
+            )
         if answer.iou_scores.max() < LEAST_SCORE:
             return None
-        logits = cv2.resize(answer.pred_masks[0, :, 0].mean(0).numpy(), (CROP_PX, CROP_PX))
+        logits = cv2.resize(answer.pred_masks[0, :, 0].float().mean(0).numpy(), (CROP_PX, CROP_PX))
         # Shaded fingers score just under zero, in speckles.
         logits = cv2.GaussianBlur(logits, (0, 0), 2) + 0.25
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -136,15 +138,16 @@ def main(data: Path, cache: Path) -> None:
     boxes = {name: sources.boxes(data, name) for name in sources.BOXED + sources.SHARED_BOX}
     (cache / "labels").mkdir(exist_ok=True)
     teacher = Teacher()
+    boxes |= {name: {} for name in sources.UNBOXED}
     photos = [p for name in boxes for p in sources.pictures(data, name)[:: STRIDES.get(name, 1)]]
     # Shuffled, so that training can start on a part of the labels and still see every source.
     shuffled = [photos[index] for index in np.random.default_rng(0).permutation(len(photos))]
     for path in tqdm(sources.pictures(data, *sources.MASKED) + shuffled):
         source, key = sources.source_of(path), sources.key_of(path)
         target = cache / "labels" / f"{key}.png"
-        if target.exists():
+        hands = [np.array(marks)[:, :2] for marks in landmarks[key]]
+        if target.exists() or (source in sources.UNBOXED and not hands):
             continue
-        hands = [np.array(marks) for marks in landmarks[key]]
         if source in sources.MASKED:
             mask = data / source / sources.MASKED[source] / f"{path.stem}.png"
             label = label_masked(read(mask, cv2.IMREAD_GRAYSCALE) > 127, hands)

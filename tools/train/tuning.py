@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Self
 
 from tools.train.checkpoint import read_checkpoint
-from tools.train.fit import Plan, fit
+from tools.train.finder_training import fit_finder
+from tools.train.fit import Plan
 from tools.train.network import SHIPPED_CHECKPOINT, HandNetwork
 from tools.train.stock import Stock
 
@@ -23,4 +24,4 @@ class _FixedStatistics(HandNetwork):
 def tune(stock: Stock, steps: int, run: Path) -> HandNetwork:
     network = _FixedStatistics()
     network.load_state_dict(read_checkpoint(SHIPPED_CHECKPOINT).state_dict())
-    return read_checkpoint(fit(network, stock, Plan(steps, RATE), run))
+    return read_checkpoint(fit_finder(network, stock, Plan(steps, RATE), run))

@@ -19,6 +19,7 @@ class Shape:
     normals: Floats
     balls_cm: Floats
     radii_cm: Floats
+    landmarks_cm: Floats  # the wrist, then four to a digit from the thumb on
 
 
 def orientation(roll_deg: float, tilt_deg: float, heading_deg: float) -> Floats:
@@ -51,7 +52,15 @@ class Figure:
             vertex_normals(points_cm, self.triangles) @ to_camera,
             (balls_cm - self.palm_centre_cm) @ to_camera + centre_cm,
             radii_cm,
+            (np.vstack([np.zeros(3), *joints_cm]) - self.palm_centre_cm) @ to_camera + centre_cm,
         )
+
+    def open_area_cm2(self) -> float:
+        """Of the flat hand's outline. Its front and its back each cover that once."""
+        skin_cm, _ = bend(self.arm, Pose())
+        triangles = self.arm.triangles[self.is_hand[self.arm.triangles].sum(axis=1) > 1]
+        a, b, c = skin_cm[triangles.T]
+        return float(np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 4)
 
 
 def _balls(joints_cm: Floats) -> tuple[Floats, Floats]:

@@ -63,3 +63,16 @@ def knuckled_pose(rng: np.random.Generator) -> Pose:
         spread=pose.spread / 2,
         wrist_bend_deg=pose.wrist_bend_deg / 3,
     )
+
+
+def signing_pose(rng: np.random.Generator) -> Pose:
+    """Each finger takes a shape of its own, most often shut, as in counting and finger spelling."""
+    shapes = np.array([STRAIGHT, LOOSE, SHUT, HOOKED, ARCHED, FOLDED, (25, 100, 65)], float)
+    usual = rng.choice([0, 2, 2, 2, 3, 4, 6])
+    chosen = np.where(rng.random(4) < 0.6, usual, rng.choice([0, 0, 0, 1, 2, 2, 3, 4, 5], 4))
+    thumbs = np.array([THUMB_IN, THUMB_OUT, THUMB_WIDE, THUMB_PINCH, THUMB_SHUT, THUMB_TUCKED])
+    return replace(
+        random_pose(rng),
+        curl_deg=shapes[chosen] + rng.normal(0, 4, (4, 3)),
+        thumb_deg=rng.choice(thumbs) + rng.normal(0, 6, 4),
+    )

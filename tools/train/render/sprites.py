@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from tools.train.stock import write
+from tools.train.fingers import fingers_of
+from tools.train.sprites import Sprite, is_saved, save
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
@@ -14,14 +15,15 @@ from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
 from .pose import Pose, wrist_turn
-from .raster import Layer, draw
-from .repertoire import knuckled_pose, random_pose
+from .raster import draw
+from .repertoire import knuckled_pose, random_pose, signing_pose
 
 WIDTH_PX, HEIGHT_PX, MARGIN_PX = 192, 320, 4
 HAND_EXTENT_PX = (130, 170)
 # From below, a pitch hand is often seen from its side, where the palm looks like more forearm.
-FIRST_EDGE_ON, FIRST_KNUCKLED = 6000, 9500
-FIRST_HEAD_ON = 11500  # fingers or knuckles toward the lens, with the arm behind them
+EDGE_ON_SHARE = 0.25
+HEAD_ON_SHARE = 0.1  # fingers or knuckles toward the lens, with the arm behind them
+POSES = [random_pose] * 6 + [signing_pose] * 3 + [knuckled_pose]
 
 
 class SpriteMaker:
@@ -29,7 +31,7 @@ class SpriteMaker:
         self._people = MakeHuman(data / "mesh_makehuman")
         self._rooms = read_rooms(data)
 
-    def sprite(self, index: int) -> Layer:
+    def sprite(self, index: int) -> Sprite:
         """The same index always gives the same sprite."""
         rng = np.random.default_rng(index)
         arm = self._people.random_arm(rng)
@@ -37,42 +39,41 @@ class SpriteMaker:
         light = random_light(self._rooms, rng, backlit=rng.random() < 0.2)
         while True:
             figure = Figure(arm, random_clothes(arm, rng), look, right=rng.random() < 0.5)
-            knuckled = FIRST_KNUCKLED <= index < FIRST_HEAD_ON
-            pose = knuckled_pose(rng) if knuckled else random_pose(rng)
-            shape = _random_view(figure, pose, index, rng)
+            pose = POSES[rng.integers(len(POSES))](rng)
+            distance_cm = rng.uniform(30, 80)
+            shape = _random_view(figure, pose, distance_cm, rng)
             camera = _fit_camera(figure, shape, rng.uniform(*HAND_EXTENT_PX))
             if camera is None:
                 continue
             layer = draw(figure, shape, light, camera)
             alpha = layer.bgra[..., 3]
             if alpha[-1].any() and not (alpha[0].any() or alpha[:, [0, -1]].any()):
-                return layer
+                size_px = camera.focal_px * np.sqrt(figure.open_area_cm2()) / distance_cm
+                marks = camera.project(shape.landmarks_cm) - 0.5
+                fingers = fingers_of(layer.hand, marks, size_px)
+                return Sprite(layer.bgra, layer.hand, fingers, size_px, size_is_exact=True)
 
 
 def write_sprites(data: Path, folder: Path, count: int) -> None:
-    """Writes NNNNN.png and NNNNN_hand.png, and skips the pairs that are already there."""
+    """Skips the sprites that are already there."""
     maker = SpriteMaker(data)
-    folder.mkdir(parents=True, exist_ok=True)
     for index in tqdm(range(count), desc="Rendering hands", unit="hand"):
-        colour_path, hand_path = folder / f"{index:05d}.png", folder / f"{index:05d}_hand.png"
-        if not (colour_path.exists() and hand_path.exists()):
-            layer = maker.sprite(index)
-            write(hand_path, layer.hand)
-            write(colour_path, layer.bgra)
+        if not is_saved(folder, str(index)):
+            save(folder, str(index), maker.sprite(index))
 
 
-def _random_view(figure: Figure, pose: Pose, index: int, rng: np.random.Generator) -> Shape:
+def _random_view(figure: Figure, pose: Pose, distance_cm: float, rng: np.random.Generator) -> Shape:
     # Mostly palms and backs; the rest from any side, which includes edge-on.
     roll_deg = rng.choice([rng.normal(0, 25), rng.normal(180, 25), rng.uniform(0, 360)])
     tilt_deg = np.clip(rng.normal(0, 27), -65, 65)
-    if index >= FIRST_HEAD_ON:
+    view = rng.random()
+    if view < HEAD_ON_SHARE:
         tilt_deg = rng.choice([-1, 1]) * rng.uniform(40, 68)
-    elif index >= FIRST_EDGE_ON:
+    elif view < HEAD_ON_SHARE + EDGE_ON_SHARE:
         roll_deg, tilt_deg = rng.choice([-1, 1]) * rng.normal(80, 20), tilt_deg / 2
     # The forearm is oriented, not the palm, so that it always runs down the picture.
     rotation = orientation(roll_deg, tilt_deg, rng.normal(0, 3)) @ wrist_turn(pose).T
-    palm_cm = rotation @ figure.palm_centre_cm * [-1 if figure.right else 1, 1, 1]
-    return figure.shape(pose, rotation, palm_cm - Z * rng.uniform(35, 80))
+    return figure.shape(pose, rotation, -Z * distance_cm)
 
 
 def _fit_camera(figure: Figure, shape: Shape, extent_px: float) -> Camera | None:

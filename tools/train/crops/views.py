@@ -1,0 +1,147 @@
+"""Cut a close-up as the tracker would, twice, with other noise and other errors of placement."""
+
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.utils.data import Dataset
+
+from appliance.vision.crops import (
+    EDGE_STRIP,
+    HAND_CROP,
+    Backdrop,
+    Window,
+    network_input,
+    tone_curves,
+)
+from appliance.vision.frame import Picture
+from tools.train.crops.scenes import SIDE_PX, CloseUp, CropStock, with_hand, without_hand
+
+HANDS, OTHERS = 20, 8  # close-ups in a batch
+NOISE_LEVELS = 12  # of the stored noise
+
+
+class View(NamedTuple):
+    """Places are measured from the hand's true middle and edge, in its true sizes."""
+
+    crop: Picture
+    crop_masks: Picture
+    strip: Picture
+    strip_mask: Picture
+    crop_frame: NDArray[np.float32]  # its left, top, width and height
+    strip_frame: NDArray[np.float32]
+    near: bool  # whether the crop lies so well that the tracker would not cut it again
+    size_is_exact: bool
+    edge_is_exact: bool
+
+
+@cache
+def _noise() -> NDArray[np.int8]:
+    noise = np.random.default_rng(0).normal(0, NOISE_LEVELS, (4 * SIDE_PX, 4 * SIDE_PX, 4))
+    return np.rint(noise * (1, 1, 1, 0)).astype(np.int8)
+
+
+@cache
+def _colour_noise() -> NDArray[np.int8]:
+    return _noise()[..., :3].copy()
+
+
+def _sensed(picture: Picture, gain: float, noise_levels: float, rng: Generator) -> Picture:
+    top, left = rng.integers(3 * SIDE_PX, size=2)
+    noise = _noise() if picture.shape[2] == 4 else _colour_noise()
+    noise = noise[top : top + SIDE_PX, left : left + SIDE_PX]
+    share = noise_levels / NOISE_LEVELS
+    return np.asarray(cv2.addWeighted(picture, gain, noise, share, 0, dtype=cv2.CV_8U), np.uint8)
+
+
+def _senses(close_up: CloseUp, rng: Generator) -> tuple[Picture, Backdrop | None]:
+    gain, noise_levels = float(np.exp(rng.normal(0, 0.04))), rng.uniform(0, 2.5)
+    bgr = _sensed(close_up.bgr, gain, noise_levels, rng)
+    if close_up.room is None or rng.random() < 0.2:
+        return bgr, None
+    blue, green, red = gain * np.exp(rng.normal(0, 0.015 if rng.random() < 0.85 else 0.15, 3))
+    return bgr, Backdrop(_sensed(close_up.room, 1, noise_levels, rng), (blue, green, red))
+
+
+def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture]:
+    pixels = window.sample(bgr)
+    curves = tone_curves(pixels)
+    return network_input(pixels, window, curves, room), curves
+
+
+def _error(rng: Generator, usual: float, rare: float) -> float:
+    return float(rng.normal(0, usual if rng.random() < 0.8 else rare))
+
+
+def views(close_up: CloseUp, rng: Generator) -> list[View]:
+    size_px, (hand, fingers) = close_up.size_px, cv2.split(close_up.masks)
+    moments = cv2.moments(hand)
+    middle = complex(moments["m10"], moments["m01"]) / max(moments["m00"], 1)
+    left, _, width, _ = cv2.boundingRect(fingers)
+    start = max(left + width - 6, 0)  # the outline fades over fewer pixels than these
+    rim = np.maximum.accumulate(fingers[:, start : max(left + width, 1)][:, ::-1], axis=1)
+    edge = complex(start + rim.sum(axis=1).max() / 255 - 0.5, middle.imag)
+    # The first network misplaces the strip in much the same way in both views.
+    strip_error = complex(_error(rng, 0.025, 0.1), _error(rng, 0.04, 0.1))
+    size_error = _error(rng, 0.05, 0.12)
+
+    def frame(window: Window) -> NDArray[np.float32]:
+        corner = window.corner - edge
+        sides = window.across.real * window.columns, window.down.imag * window.rows
+        return np.array((corner.real, corner.imag, *sides), np.float32) / np.float32(size_px)
+
+    found = []
+    for _ in range(2):
+        bgr, room = _senses(close_up, rng)
+        near = rng.random() < 0.82
+        x, y, growth = rng.normal(0, (0.045, 0.045, 0.035) if near else (0.27, 0.22, 0.22))
+        crop_px = size_px * np.exp(size_error + growth)
+        window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
+        crop, curves = _crop(bgr, window, room)
+        masks = cv2.resize(window.sample(close_up.masks), None, fx=0.5, fy=0.5)
+        error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
+        strip_px = size_px * np.exp(size_error + rng.normal(0, 0.02))
+        strip = EDGE_STRIP.at(edge + size_px * error, strip_px, 1)
+        found.append(
+            View(
+                crop,
+                np.asarray(masks, np.uint8),
+                network_input(strip.sample(bgr), strip, curves, room),
+                strip.sample(np.asarray(fingers, np.uint8)),
+                frame(window),
+                frame(strip),
+                near,
+                close_up.size_is_exact,
+                close_up.edge_is_exact,
+            )
+        )
+    return found
+
+
+def handless_crop(close_up: CloseUp, rng: Generator) -> Picture:
+    bgr, room = _senses(close_up, rng)
+    return _crop(bgr, HAND_CROP.at(SIDE_PX * (0.5 + 0.5j), close_up.size_px, 1), room)[0]
+
+
+def stacked(found: list[View]) -> dict[str, Tensor]:
+    columns = zip(View._fields, zip(*found, strict=True), strict=True)
+    return {name: torch.from_numpy(np.stack(column)) for name, column in columns}
+
+
+class Batches(Dataset[dict[str, Tensor]]):
+    """Seeded by the step, so that a resumed run sees what an unbroken one would."""
+
+    def __init__(self, crops: CropStock) -> None:
+        self._crops = crops
+
+    def __getitem__(self, step: int) -> dict[str, Tensor]:
+        cv2.setNumThreads(0)
+        rng, crops = np.random.default_rng(step), self._crops
+        found = [view for _ in range(HANDS) for view in views(with_hand(crops, rng), rng)]
+        others = [handless_crop(without_hand(crops.stock, rng), rng) for _ in range(OTHERS)]
+        return stacked(found) | {"handless": torch.from_numpy(np.stack(others))}
