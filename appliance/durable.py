@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import mkstemp
 from typing import NamedTuple
 
+SHARED_MODE = 0o664  # on the box, the owner's commands and the service share a group
+
 
 class Stamp(NamedTuple):
     size_bytes: int
@@ -37,7 +39,15 @@ def turn_to_write(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def write_durably(path: Path, content: bytes, new_mode: int = 0o664) -> None:
+def mode_of(original: Path | None) -> int:
+    """The permissions for a copy: as private as the original, and always its owner's to use."""
+    with suppress(OSError):
+        if original:
+            return original.stat().st_mode & 0o666 | 0o600
+    return SHARED_MODE
+
+
+def write_durably(path: Path, content: bytes, new_mode: int = SHARED_MODE) -> None:
     """A power cut at any instant leaves the old file or the new one. Raises OSError.
 
     An existing file keeps its permissions, and a link keeps pointing at it.

@@ -27,9 +27,12 @@ def read_gestures(path: Path, cure: str) -> Taught:
         raise ThereminError(f"{path} is a folder, a device or a pipe. Name a file of gestures.")
     taught: Taught = {}
     for name, examples in read_stored(path, Taught, cure).items():
-        if not (is_name(name) and examples):
+        if not examples:
             raise ThereminError(f"{path} is damaged at the gesture {name[:40]!r}. {cure}")
-        add(taught, name, examples)
+        try:
+            add(taught, checked_name(name), examples)
+        except ThereminError as error:
+            raise ThereminError(f"{path}: {error}") from None
     return taught
 
 
