@@ -9,6 +9,7 @@ import pytest
 from appliance.instrument.controls import Controls
 from appliance.instrument.motion import Course, Motion, State
 from appliance.instrument.readout import edge_names, readout
+from appliance.instrument.steering import NoteChooser
 from appliance.settings.scales import SCALES
 from tools.bench.tones import holding, moving, pitch_track, settings_with, steady, vibrato_kept
 
@@ -21,9 +22,10 @@ def tuned(**keys):
 
 def followed(changes, place, length_s, step_s=0.001):
     """The pitch at the end of each step, with a motion at its start."""
-    controls, script, pitches = Controls(settings_with(changes)), moving(place), []
+    settings, chooser = settings_with(changes), NoteChooser()
+    controls, script, pitches = Controls(settings), moving(place), []
     for now_s in np.arange(round(length_s / step_s)) * step_s:
-        controls.accept(script(now_s), now_s)
+        controls.accept(chooser.steered(script(now_s), settings.tuning), now_s)
         pitches.append(controls.at(now_s, now_s, [step_s]).pitches_cents[-1])
     return np.array(pitches)
 

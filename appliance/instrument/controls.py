@@ -6,7 +6,7 @@ from typing import NamedTuple
 from appliance.instrument.correction import Correction
 from appliance.instrument.forecast import Forecast
 from appliance.instrument.loudness import amplitude
-from appliance.instrument.motion import Motion, State
+from appliance.instrument.motion import LARGEST, Motion, State
 from appliance.instrument.tuning import Compass
 from appliance.settings import Settings
 from appliance.vision.frame import DROPOUT_S
@@ -14,7 +14,6 @@ from appliance.vision.frame import DROPOUT_S
 FADE_IN_S, FADE_OUT_S = 0.3, 0.02
 PREVIEW_FADE_IN_S = 0.05
 PREVIEW_UNDER = 0.05  # the note's amplitude at which the preview has given way to it
-LARGEST = 1e12  # no real motion holds such a number, and smaller ones cannot overflow
 
 
 class Curves(NamedTuple):
@@ -42,10 +41,11 @@ class _Gate:
 
 
 class Controls:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, sliding: bool = True) -> None:
+        """Without `sliding`, hard correction jumps from note to note."""
         self.muted = False
         self._forecast = Forecast(Motion(0, 0, State.NO_HANDS))
-        self._correction = Correction(settings.tuning)
+        self._correction = Correction(settings.tuning, sliding)
         self._note, self._preview = _Gate(FADE_IN_S), _Gate(PREVIEW_FADE_IN_S)
         self._stale_s = -math.inf
         self._room = 0.0  # how much of the preview the note left audible
@@ -60,8 +60,8 @@ class Controls:
     def accept(self, motion: Motion, arrival_s: float) -> None:
         if not (tracked := motion.tracked):
             self._note.stale_s = self._preview.stale_s = -math.inf
-        numbers = (motion.time_s, motion.interval_s, motion.lead_s)
-        if not math.hypot(*numbers, *motion.field_cents, *motion.height) < LARGEST:
+        numbers, steering = (motion.time_s, motion.interval_s, motion.lead_s), motion.steering or ()
+        if not math.hypot(*numbers, *motion.field_cents, *motion.height, *steering) < LARGEST:
             return
         self._stale_s = arrival_s + max(DROPOUT_S, 0.5 * motion.interval_s) + motion.interval_s
         if tracked:
@@ -76,6 +76,7 @@ class Controls:
             self._forecast = Forecast(motion)
             self._correction.restart()
         self._forecast.accept(motion)
+        self._correction.accept(motion)
 
     def hush(self) -> None:
         """Fade out, until the next motion."""

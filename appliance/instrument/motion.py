@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+LARGEST = 1e12  # no real motion holds such a number, and smaller ones cannot overflow
+
 
 class State(IntEnum):
     """Whether the hands are playing, and if not, why."""
@@ -26,6 +28,17 @@ class Course(NamedTuple):
     swinging: float = 1.0  # 1 in a vibrato, and 0 on the way to a note
 
 
+class Steering(NamedTuple):
+    """Where pitch correction takes a motion. Both are places in the field, like `field_cents`.
+
+    A pitch would be wrong for a moment after each change of tuning, which reaches the processes one
+    by one.
+    """
+
+    centre_cents: float  # of the vibrato, or else the hand's own place
+    chosen_cents: float  # the scale's nearest note to this place is the one to play
+
+
 class Motion(NamedTuple):
     time_s: float  # when the hands were last measured; a dropout repeats the last measurement
     interval_s: float  # the usual time between frames
@@ -34,6 +47,7 @@ class Motion(NamedTuple):
     field_cents: Course = Course()
     height: Course = Course()  # 0 is silence and 1 full volume; it runs on beyond both
     lead_s: float = 0.0  # how far ahead these courses can be trusted, on average over a frame
+    steering: Steering | None = None  # while pitch correction is on
 
     @property
     def tracked(self) -> bool:

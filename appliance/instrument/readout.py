@@ -27,7 +27,7 @@ class Readout(NamedTuple):
 
 
 def readout(motion: Motion, settings: Settings) -> Readout:
-    """The pitch is corrected as it would settle if the hand held still."""
+    """The pitch is drawn to the note that the sound is drawn to, without the slide there."""
     tuning, reason = settings.tuning, REASONS.get(motion.state)
     if not (motion.pitched if tuning.preview else motion.tracked):
         return Readout(None, 0.0, REASONS[motion.state])
@@ -35,7 +35,7 @@ def readout(motion: Motion, settings: Settings) -> Readout:
         reason = "volume hand too far"
     (cents,) = Compass(tuning).pitches_cents([motion.field_cents.value])
     if tuning.correction:
-        cents = Correction(tuning).settled_cents(cents)
+        cents = Correction(tuning).settled_cents(motion)
     name, off_cents = nearest_note(cents, tuning.reference_hz)
     volume = amplitude(motion.height.value, settings.voice.volume_curve) if motion.tracked else 0.0
     return Readout(hertz(cents), volume, reason or f"{name} {round(off_cents):+d}", off_cents)

@@ -20,7 +20,8 @@ class Reading(NamedTuple):
 
 class Sampler:
     def __init__(self, settings: Settings) -> None:
-        self.controls = Controls(settings)
+        # A receiver would hold a reading from the middle of a slide, out of tune, until the next.
+        self.controls = Controls(settings, sliding=False)
         self._tracked = False
         self._volume = 0.0
         self._reached_s = -math.inf
