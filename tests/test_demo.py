@@ -8,9 +8,9 @@ import numpy as np
 from appliance.demo.melody import NOTES
 from tests.hearing import Heard
 
-# B B C D | D C B A | G G A B | A. G G, written out so that a slip in the demo's own score shows.
-ODE_TO_JOY_HZ = [493.9, 493.9, 523.3, 587.3, 587.3, 523.3, 493.9, 440, 392, 392, 440, 493.9]
-ODE_TO_JOY_HZ += [440, 392, 392]
+# E E F G | G F E D | C C D E | E. D D, written out so that a slip in the demo's own score shows.
+ODE_TO_JOY_HZ = [329.6, 329.6, 349.2, 392, 392, 349.2, 329.6, 293.7, 261.6, 261.6, 293.7, 329.6]
+ODE_TO_JOY_HZ += [329.6, 293.7, 293.7]
 
 
 def test_the_demo_plays_its_melody(theremin):

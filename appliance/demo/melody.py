@@ -5,12 +5,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from appliance.demo.scene import Placing
+from appliance.notes import note_cents
 from appliance.settings import Pitch, Volume
 
 TITLE = "Ode to Joy"
 BEAT_S = 0.55
 LEAD_IN_S = 0.7  # the hands are found, and the sound's fade-in passes, before the first note
-SEMITONES_FROM_A4 = (2, 2, 3, 5, 5, 3, 2, 0, -2, -2, 0, 2, 0, -2, -2)
+# As the manual's first lesson teaches it, in C major.
+TUNE = "E4 E4 F4 G4  G4 F4 E4 D4  C4 C4 D4 E4  E4 D4 D4"
 BEATS = (1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1.5, 0.5, 2)
 GLIDE_S = 0.14
 DIP_S = 0.09  # the volume hand takes this long down between notes, and as long up again
@@ -24,8 +26,8 @@ class Note(NamedTuple):
 
 
 NOTES = [
-    Note(LEAD_IN_S + (end - beats) * BEAT_S, LEAD_IN_S + end * BEAT_S, 100 * semitones)
-    for semitones, beats, end in zip(SEMITONES_FROM_A4, BEATS, accumulate(BEATS), strict=True)
+    Note(LEAD_IN_S + (end - beats) * BEAT_S, LEAD_IN_S + end * BEAT_S, note_cents(name, 440))
+    for name, beats, end in zip(TUNE.split(), BEATS, accumulate(BEATS), strict=True)
 ]
 DURATION_S = NOTES[-1].end_s + 0.5
 
