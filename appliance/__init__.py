@@ -4,3 +4,7 @@ import os
 
 # Before numpy loads. Our matrices are so small that more threads only spin, on the sound's cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A small file can unpack into gigabytes. Cameras of 100 and 108 megapixels stay under this limit.
+# OpenCV reads it once, as it loads, and then refuses a larger picture from its header alone.
+os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(128_000_000)

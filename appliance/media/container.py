@@ -1,6 +1,7 @@
 """Opens a video file, and finds out before any decoding whether it is a whole video."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,9 @@ TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 # These state their length in a header. For the rest it is an estimate, and proves nothing.
 LENGTH_STATING_FORMATS = {"mov", "matroska", "avi"}
 LENGTH_SLACK_S = 0.25  # muxers differ on whether the last frame and audio padding count
+# A small file can unpack into gigabytes of pixels, or with one stray timestamp into days of sound.
+MOST_MEGAPIXELS, LONGEST_H = 40, 12  # a frame of 8K has 35 megapixels
+DECODER_OPTIONS = {"max_pixels": str(MOST_MEGAPIXELS * 10**6)}
 
 
 @contextlib.contextmanager
@@ -27,6 +31,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         # playlist from reaching the network.
         container = av.open(
             f"file:{path}",
+            options=dict(DECODER_OPTIONS),  # opening decodes the first frames
             container_options={"protocol_whitelist": "file"},
             metadata_errors="replace",
         )
@@ -44,13 +49,19 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             raise ThereminError(f"{path} holds no video. Name a recording, such as an MP4.")
         if streams[0].codec_context is None:
             raise ThereminError(f"{path} uses an unknown video codec. Convert it to H.264.")
+        if streams[0].width * streams[0].height > MOST_MEGAPIXELS * 10**6:
+            raise ThereminError(
+                f"{path} is {streams[0].width}x{streams[0].height}, and the limit is "
+                f"{MOST_MEGAPIXELS} megapixels. Scale it down."
+            )
+        streams[0].codec_context.options = dict(DECODER_OPTIONS)
         yield container, streams[0]
 
 
 def count_frames(path: Path) -> int:
     """Read through the file undecoded, so that a bad end is found in seconds and not after it."""
     with open_video(path) as (container, video):
-        count, reached_s, torn = 0, 0.0, False
+        count, began_s, reached_s, torn = 0, math.inf, 0.0, False
         try:
             for packet in container.demux():
                 if packet.size == 0:
@@ -60,7 +71,7 @@ def count_frames(path: Path) -> int:
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None:
                     end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
-                    reached_s = max(reached_s, end_s)
+                    began_s, reached_s = min(began_s, end_s), max(reached_s, end_s)
         except av.FFmpegError:
             torn = True
         if torn or reached_s < _stated_length_s(container, video) - LENGTH_SLACK_S:
@@ -71,6 +82,11 @@ def count_frames(path: Path) -> int:
     if count < 2:
         raise ThereminError(
             f"{path} has fewer than two frames. Name a video; `theremin segment` takes pictures."
+        )
+    if reached_s - began_s > LONGEST_H * 3600:
+        raise ThereminError(
+            f"The timestamps of {path} span {(reached_s - began_s) / 3600:.1f} hours, and the "
+            f"limit is {LONGEST_H}. Split it."
         )
     return count
 

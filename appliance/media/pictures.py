@@ -1,5 +1,6 @@
 """Still pictures in, masks out."""
 
+import os
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,9 @@ from appliance.errors import ThereminError
 from appliance.media.files import check_input
 from appliance.vision.frame import Picture
 
+# The package sets it as it is imported, since OpenCV takes no other way.
+MOST_MEGAPIXELS = int(os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"]) // 10**6
+
 
 def read_picture(path: Path) -> Picture:
     """8-bit BGR, turned upright by its EXIF tag, whatever its depth and channels."""
@@ -17,7 +21,9 @@ def read_picture(path: Path) -> Picture:
         # Mapped, so that a long video named by mistake is not read into memory.
         bgr = cv2.imdecode(np.memmap(path, mode="r"), cv2.IMREAD_COLOR)
     except cv2.error as error:
-        raise ThereminError(f"{path} is too large to decode. Scale it down.") from error
+        raise ThereminError(
+            f"{path} is too large: the limit is {MOST_MEGAPIXELS} megapixels. Scale it down."
+        ) from error
     if bgr is None:
         raise ThereminError(
             f"{path} is not a picture, or is cut short. Name a whole JPEG, PNG, WebP, TIFF or BMP."

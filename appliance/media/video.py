@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from appliance.errors import ThereminError
-from appliance.media.container import open_video
+from appliance.media.container import MOST_MEGAPIXELS, open_video
 from appliance.vision.frame import Frame, Picture, working_size
 
 SHORTEST_SIDE_PX = 32
@@ -28,7 +28,10 @@ def read_video(path: Path) -> Iterator[tuple[Frame, float]]:
         decoded = _decode(path, container, stream)
         first = next(decoded, None)
         if first is None:
-            raise ThereminError(f"{path} has no frame that can be decoded. Convert it to H.264.")
+            raise ThereminError(
+                f"{path} has no frame that can be decoded. "
+                f"Convert it to H.264 of at most {MOST_MEGAPIXELS} megapixels."
+            )
         shape = _Shape(path, first, stream.sample_aspect_ratio or Fraction(1))
         for picture, time_s, length_s in _timed(itertools.chain([first], decoded), stream):
             yield Frame(time_s, shape.apply(picture)), length_s
