@@ -53,11 +53,11 @@ def sound(time_s, level=0.25, length_s=0.05, rate_hz=RATE_HZ):
     return Sound(time_s, rate_hz, np.full(round(length_s * rate_hz), level, np.float32).tobytes())
 
 
-def view(time_s, bgr=None, hands=None):
+def view(time_s, bgr=None, hands=None, settings=None, calibration=None):
     bgr = np.full((480, 640, 3), 128, np.uint8) if bgr is None else bgr
     motion = Motion(time_s, 1 / 60, State.NO_HANDS)
     moment = Moment(Frame(time_s, bgr), hands or Hands(time_s, 0), motion)
-    return pack(Viewed(moment, Settings(), None))
+    return pack(Viewed(moment, settings or Settings(), calibration))
 
 
 @contextmanager

@@ -95,6 +95,16 @@ def test_teaching_again_adds_and_a_likeness_is_warned_of(teach, theremin):
     assert {"Peace\t2 poses", "victory\t1 pose", "fist\tbuilt-in pose\tmute"} < set(listed)
 
 
+def test_the_commands_say_why_a_gesture_will_do_nothing(teach, theremin):
+    on = "--set", "gestures.enabled=true"
+    assert "Gestures are off" in teach("V", "two").out
+    assert "Gestures are off" in theremin("gestures", "list").err
+    assert "Gestures are off" in theremin("gestures", "import", places().gestures).out
+    assert teach("V", "two", *on).out.splitlines()[1].startswith("V has no action")
+    assert len(teach("fist", "fist", *on).out.splitlines()) == 1
+    assert theremin("gestures", "list", *on).err == ""
+
+
 def test_gestures_travel_by_export_and_import_and_can_be_forgotten(teach, theremin, names):
     teach("çay", "shaka")
     teach("V", "two")

@@ -62,12 +62,12 @@ def test_a_truncated_video(refusal, name, encoding, kept_share):
     assert "cut short" in refusal("play", clip, *OUTPUTS)
 
 
-def test_damage_found_halfway_keeps_the_old_output(refusal):
+def test_damage_found_halfway_keeps_the_old_output(theremin, refusal):
     content = bytearray(write_video(Path("clip.mp4"), noise(30)).read_bytes())
     middle = len(content) // 2
     content[middle : middle + 10_000] = b"\xff" * 10_000
+    assert theremin("play", write_video(Path("good.mp4"), noise(3)), "--wav", "a.wav").status == 0
     Path("clip.mp4").write_bytes(content)
-    Path("a.wav").write_text("an earlier take")
     assert "clip.mp4 is damaged after frame" in refusal("play", "clip.mp4", *OUTPUTS)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from appliance.calibration.geometry import Calibration, Step
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH, with_source
 from appliance.cli.terminal import progress, say
 from appliance.commands import AdoptCalibration, Calibrate, CancelCalibration, ResetCalibration
@@ -14,7 +15,7 @@ from appliance.errors import ThereminError
 from appliance.places import places
 from appliance.service.client import NotRunning, connected
 from appliance.service.protocol import Status
-from appliance.stored import write_calibration
+from appliance.stored import replace_stored, write_calibration
 
 
 @click.command()
@@ -27,17 +28,20 @@ from appliance.stored import write_calibration
 )
 @click.option("--reset", is_flag=True, help="Go back to the field that the settings give.")
 @click.option("--undo", is_flag=True, help="Bring back the calibration that was reset.")
+@FORCE
 @with_source
 def calibrate(
-    video: Path | None, out: Path | None, reset: bool, undo: bool, source: Source
+    video: Path | None, out: Path | None, reset: bool, undo: bool, force: bool, source: Source
 ) -> None:
     """Fit the playing field to two poses of your hands, held now or shown in VIDEO."""
     if (video is not None) + reset + undo > 1:
         raise click.UsageError("Give only one of VIDEO, --reset and --undo.")
     if video is None and (out or source != Source()):
         raise click.UsageError("--out, --config, --preset and --set need a VIDEO.")
+    if force and not out:
+        raise click.UsageError("--force needs --out.")
     if video is not None:
-        _from_video(video, out, source)
+        _from_video(video, out, force, source)
     elif reset or undo:
         with connected() as client:
             say(client.ask(ResetCalibration(undo)))
@@ -67,12 +71,14 @@ def _with_prompts() -> None:
         raise
 
 
-def _from_video(video: Path, out: Path | None, source: Source) -> None:
+def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> None:
     from appliance.calibration.poses import summary
-    from appliance.media.files import staged
+    from appliance.media.kinds import CALIBRATION
+    from appliance.media.outputs import drafted
 
     if out:
-        with staged([out], [video]) as drafts:
+        inputs = [path for path in (video, source.named) if path]
+        with drafted([(out, CALIBRATION)], inputs, force) as drafts:
             calibration = _learn(video, source)
             write_calibration(drafts[out], calibration)
         say(f"Wrote {out}. The {summary(calibration)}.")
@@ -82,8 +88,9 @@ def _from_video(video: Path, out: Path | None, source: Source) -> None:
         with connected() as client:
             words = client.ask(AdoptCalibration(calibration))
     except NotRunning:
-        write_calibration(places().calibration, calibration)
         words = f"Wrote {places().calibration}."
+        if kept := replace_stored(places().calibration, Calibration, calibration):
+            words += f" The one before, which this version cannot read, is kept as {kept.name}."
     say(f"Calibrated. The {summary(calibration)}.", words)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import with_settings
 from appliance.cli.terminal import progress, say
 from appliance.settings import Settings
@@ -14,8 +15,9 @@ WAV, OVERLAY = Path("theremin-demo.wav"), Path("theremin-demo.mp4")
 
 
 @click.command()
+@FORCE
 @with_settings
-def demo(settings: Settings) -> None:
+def demo(force: bool, settings: Settings) -> None:
     """Film two drawn hands playing a tune, and play that film through the instrument.
 
     Writes theremin-demo.wav and theremin-demo.mp4 into the current folder. The hands play on the
@@ -35,5 +37,6 @@ def demo(settings: Settings) -> None:
     )
     shots = ((frame, 1 / FPS) for frame in film(melody.placing, melody.DURATION_S, FPS))
     with progress(shots, round(melody.DURATION_S * FPS), "Playing") as frames:
-        write_take(play_frames(frames, settings), Outputs(wav=WAV, overlay=OVERLAY), settings)
+        outputs = Outputs(wav=WAV, overlay=OVERLAY)
+        write_take(play_frames(frames, settings), outputs, settings, force=force)
     say(f"Wrote {melody.TITLE} to {WAV}. {OVERLAY} also shows what the instrument saw.")

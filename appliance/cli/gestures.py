@@ -4,18 +4,24 @@ import functools
 import os
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import DecodeError, msgpack
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH, with_settings
 from appliance.cli.terminal import counted, progress, say, say_columns
+from appliance.config.source import Source
+from appliance.durable import mode_of
 from appliance.errors import ThereminError
 from appliance.gestures import store as storage
 from appliance.gestures.examples import Example
-from appliance.media.files import named_as, staged
+from appliance.media.files import named_as
+from appliance.media.kinds import EXPORT
+from appliance.media.outputs import drafted
 from appliance.places import places
 from appliance.settings import Settings
 from appliance.settings.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
@@ -56,6 +62,7 @@ def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -
     name = storage.spelling(taught, name) or name
     say(f"Taught {name}: {counted(new, 'new example')}. It has {_kinds(taught[name])}.")
     warn_of_likeness(name, examples, taught, settings)
+    say(*_why_idle(settings, name))
 
 
 @gestures.command()
@@ -120,6 +127,7 @@ def list_(store: Path, settings: Settings) -> None:
     rows |= {name: f"built-in {kind}" for name, kind in built_ins(taught, in_use).items()}
     for name, what in rows.items():
         say_columns(name, what, *([actions[folded(name)]] if folded(name) in in_use else []))
+    say(*_why_idle(settings), err=True)  # standard output holds only the table
 
 
 @gestures.command()
@@ -144,13 +152,16 @@ def forget(names: tuple[str, ...], store: Path, settings: Settings) -> None:
 
 @gestures.command()
 @click.argument("out", type=PATH, metavar="FILE")
+@FORCE
 @with_store
-def export(out: Path, store: Path) -> None:
+def export(out: Path, force: bool, store: Path) -> None:
     """Write the taught gestures into FILE."""
     taught = storage.read_store(store)
     if not taught:
         raise ThereminError(f"{store} holds no gestures. Run `theremin gestures teach NAME`.")
-    with staged([out], [store]) as drafts:
+    with drafted([(out, EXPORT)], [store], force) as drafts:
+        with suppress(OSError):  # a disk without permissions
+            drafts[out].chmod(mode_of(drafts[out]) & mode_of(store))
         write_stored(drafts[out], taught)
     say(f"Wrote {counted(len(taught), 'gesture')} into {out}.")
 
@@ -164,6 +175,8 @@ def import_(file: Path, store: Path) -> None:
     with storage.changing(store) as taught:
         new = sum(storage.add(taught, name, examples) for name, examples in offered.items())
     say(f"Imported {counted(len(offered), 'gesture')}: {counted(new, 'new example')}.")
+    with suppress(ThereminError):  # a mistake in the settings is no reason to fail an import
+        say(*_why_idle(Source().settings()))
 
 
 @gestures.command()
@@ -172,10 +185,16 @@ def import_(file: Path, store: Path) -> None:
 @click.option(
     "--pause", type=float, default=1.0, metavar="SECONDS", help="A pause this long is a space. [1]"
 )
+@FORCE
 @with_store
 @with_settings
 def spell(
-    video: Path | None, save: Path | None, pause: float, store: Path, settings: Settings
+    video: Path | None,
+    save: Path | None,
+    pause: float,
+    force: bool,
+    store: Path,
+    settings: Settings,
 ) -> None:
     """Join the names of gestures into text, from VIDEO or live until Ctrl-C.
 
@@ -185,7 +204,19 @@ def spell(
 
     if not 0.3 <= pause <= 60:  # click's own range lets NaN through
         raise click.UsageError("--pause must be from 0.3 to 60 seconds.")
-    spell_out(video, save, pause, store, settings)
+    spell_out(video, save, force, pause, store, settings)
+
+
+def _why_idle(settings: Settings, name: str | None = None) -> list[str]:
+    """A line that says why the instrument will not act on gestures, or on this one, if so."""
+    if not settings.gestures.enabled:
+        return [
+            "Gestures are off, so the instrument acts on none. "
+            "Turn them on with `theremin config set gestures.enabled true`."
+        ]
+    if name and folded(name) not in settings.gestures.in_use():
+        return [f"{name} has no action yet. Give it one under [gestures.actions]."]
+    return []
 
 
 def _kinds(examples: list[Example]) -> str:

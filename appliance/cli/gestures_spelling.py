@@ -1,6 +1,5 @@
 """Runs `theremin gestures spell`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -12,21 +11,29 @@ from appliance.gestures.recogniser import Recogniser
 from appliance.gestures.spelling import Speller
 from appliance.gestures.store import read_store
 from appliance.gestures.watcher import Watcher
-from appliance.media.files import staged
+from appliance.media.kinds import spelt_text
+from appliance.media.outputs import drafted
 from appliance.service.client import connected
 from appliance.service.signals import stop_on_signals
 from appliance.settings import Settings
+from appliance.settings.gesture_names import BUILT_IN
 
 
 def spell_out(
-    video: Path | None, save: Path | None, pause_s: float, store: Path, settings: Settings
+    video: Path | None,
+    save: Path | None,
+    force: bool,
+    pause_s: float,
+    store: Path,
+    settings: Settings,
 ) -> None:
+    taught = read_store(store)
     # Without the built-in gestures that are in use, since their names are no part of a text.
-    eyes = Eyes(settings, Recogniser(read_store(store)).judge)
+    eyes = Eyes(settings, Recogniser(taught).judge)
     speller, watcher, early_end = Speller(pause_s), eyes.watcher(), None
-    inputs = [path for path in (video, store) if path and path.exists()]
-    with ExitStack() as stack:
-        drafts = stack.enter_context(staged([save], inputs)) if save else {}
+    inputs = [path for path in (video, store) if path]
+    outputs = [(save, spelt_text([*taught, *BUILT_IN]))] if save else []
+    with drafted(outputs, inputs, force) as drafts:
         if video:
             for made in eyes.video(video, watcher):
                 speller.see(made, watcher)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH, with_source
 from appliance.cli.terminal import progress, say
 from appliance.config.source import Source
@@ -35,6 +36,7 @@ LONGEST_DELAY_MS = 1000
 @click.option(
     "--calibration", type=PATH, metavar="FILE", help="Play VIDEO on this calibration's field."
 )
+@FORCE
 @with_source
 def play(
     video: Path | None,
@@ -44,13 +46,15 @@ def play(
     midi: Path | None,
     delay_ms: float,
     calibration: Path | None,
+    force: bool,
     source: Source,
 ) -> None:
     """Turn VIDEO into sound, or with no VIDEO play live until Ctrl-C."""
     if video is None:
-        if wav or trace or overlay or midi or delay_ms or calibration:
+        if wav or trace or overlay or midi or delay_ms or calibration or force:
             raise click.UsageError(
-                "--wav, --trace, --overlay, --midi, --delay and --calibration need a VIDEO to play."
+                "--wav, --trace, --overlay, --midi, --delay, --calibration and --force "
+                "need a VIDEO to play."
             )
         from appliance.cli.live import play_live
 
@@ -62,15 +66,13 @@ def play(
         )
     if not 0 <= delay_ms <= LONGEST_DELAY_MS:  # click's own range lets NaN through
         raise click.UsageError(f"--delay must be from 0 to {LONGEST_DELAY_MS} milliseconds.")
-    # `--wav *.mp4` would otherwise put the sound in the place of the first recording.
     if wav and wav.suffix.lower() != ".wav" and named_as(wav, "audio", "video"):
         raise click.UsageError(f"The sound is a WAV, so end its name in .wav, unlike {wav}.")
     if overlay and overlay.suffix.lower() != ".mp4":
         raise click.UsageError(f"The overlay is an MP4, so end its name in .mp4, unlike {overlay}.")
 
-    settings = source.settings()
-
     from appliance.media.container import count_frames
+    from appliance.media.replay import setups_for
     from appliance.media.take import Outputs, write_take
     from appliance.media.video import read_video
     from appliance.playback import play_frames
@@ -78,13 +80,17 @@ def play(
 
     outputs, delay_s = Outputs(wav, trace, overlay, midi), delay_ms / 1000
     field = read_calibration(calibration) if calibration else None
+    frame_count = count_frames(video)
+    ((settings, field, _), *changes), words = setups_for(video, source, field)
     inputs = [path for path in (video, calibration, source.named) if path]
-    with progress(read_video(video), count_frames(video), "Playing") as frames:
-        events = play_frames(frames, settings, delay_s, field)
-        summary = write_take(events, outputs, settings, inputs, delay_s=delay_s, calibration=field)
+    with progress(read_video(video), frame_count, "Playing") as frames:
+        events = play_frames(frames, settings, delay_s, field, changes)
+        summary = write_take(events, outputs, settings, inputs, delay_s, field, changes, force)
     say(
         f"Wrote {', '.join(str(path) for path in outputs if path)}: {summary.length_s:.1f} s, "
         f"two hands in {summary.tracked_frames} of {summary.frames} frames."
     )
+    if words:
+        say(words)
     if summary.tracked_frames == 0:
         say("It is silent: sound needs exactly two hands. --overlay shows what was seen.", err=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH
 from appliance.cli.terminal import counted, say
 from appliance.errors import ThereminError
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
 @click.argument("wav", type=PATH, metavar="OUT.wav")
 @click.option("--video", type=PATH, metavar="OUT.mkv", help="Also save the camera's frames.")
 @click.option("--seconds", type=float, default=math.inf, metavar="N", help="Stop after this long.")
-def record(wav: Path, video: Path | None, seconds: float) -> None:
-    """Save what the instrument plays, until Ctrl-C. No file is ever replaced."""
+@FORCE
+def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
+    """Save what the instrument plays, until Ctrl-C."""
     if not seconds >= 0.1:  # click's own range lets NaN through
         raise click.UsageError("--seconds must be 0.1 or more.")
     for path, suffix in ((wav, ".wav"), (video, ".mkv")):
@@ -34,7 +36,7 @@ def record(wav: Path, video: Path | None, seconds: float) -> None:
 
         take = Take(wav, video, seconds)
         with connected() as client:
-            take.claim()
+            take.claim(force)
             early_end = take.run(client, stop, _show)
         if sys.stderr.isatty():
             click.echo("\r\x1b[K", nl=False, err=True)

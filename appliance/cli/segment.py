@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH, with_settings
 from appliance.cli.terminal import counted, progress, say
 from appliance.errors import ThereminError
@@ -13,10 +14,13 @@ from appliance.settings import Settings
 @click.command()
 @click.argument("pictures", type=PATH, nargs=-1, required=True, metavar="PICTURE...")
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the masks.")
+@FORCE
 @with_settings
-def segment(pictures: tuple[Path, ...], out: Path, settings: Settings) -> None:
+def segment(pictures: tuple[Path, ...], out: Path, force: bool, settings: Settings) -> None:
     """Write DIR/<stem>.png for each PICTURE: 255 on hands, 0 elsewhere, not mirrored."""
-    from appliance.media.files import check_input, output_folder, staged
+    from appliance.media.files import check_input, output_folder
+    from appliance.media.kinds import MASK
+    from appliance.media.outputs import drafted
     from appliance.media.pictures import read_picture, write_png
     from appliance.vision.detection import hand_mask
     from appliance.vision.network import Network
@@ -33,7 +37,7 @@ def segment(pictures: tuple[Path, ...], out: Path, settings: Settings) -> None:
     network = Network(settings.vision.model)
     with (
         output_folder(out),
-        staged(list(sources), pictures) as drafts,
+        drafted([(mask, MASK) for mask in sources], pictures, force) as drafts,
         progress(sources.items(), len(sources), "Segmenting") as pairs,
     ):
         for mask, picture in pairs:

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
+from appliance.cli.force import FORCE
 from appliance.cli.options import PATH
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.media.files import staged
+from appliance.media.kinds import SNAPSHOT
+from appliance.media.outputs import drafted
 from appliance.service.client import Client, connected
 from appliance.service.protocol import Part, Status, View
 
@@ -16,11 +18,12 @@ PATIENCE_S = 10
 
 @click.command()
 @click.argument("out", type=PATH, metavar="OUT.png")
-def snapshot(out: Path) -> None:
+@FORCE
+def snapshot(out: Path, force: bool) -> None:
     """Save what the camera sees, with the hands, the field and the note drawn on it."""
     if out.suffix.lower() != ".png":
         raise click.UsageError(f"The snapshot is a PNG, so end its name in .png, unlike {out}.")
-    with staged([out]) as drafts:
+    with drafted([(out, SNAPSHOT)], force=force) as drafts:
         with connected() as client:
             view = _next_view(client)
 

@@ -4,6 +4,7 @@ import contextlib
 import mimetypes
 import os
 import secrets
+import shutil
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -35,26 +36,36 @@ def check_input(path: Path, kind: str) -> None:
 
 @contextlib.contextmanager
 def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dict[Path, Path]]:
-    """Give each output a draft to write. They take their real names only if the block succeeds."""
+    """Give each output a draft to write. They take their real names only if the block succeeds.
+
+    It replaces any file but an input. For a name that a user gave, see `outputs.drafted`.
+    """
+    with contextlib.ExitStack() as removals:
+        drafts = make_drafts(removals, outputs, inputs)
+        with _blaming(_listed(outputs)) if outputs else contextlib.nullcontext():
+            yield drafts
+            for output, draft in drafts.items():
+                draft.replace(os.path.realpath(output))
+
+
+def make_drafts(
+    removals: contextlib.ExitStack, outputs: Sequence[Path], inputs: Iterable[Path]
+) -> dict[Path, Path]:
+    """An empty file beside each output, which also shows that the output can be written."""
     targets = {output: Path(os.path.realpath(output)) for output in outputs}
     if len(set(targets.values())) < len(outputs):
         raise ThereminError("Two outputs name the same file. Give each a name of its own.")
-    read = {_identity(path) for path in inputs}
+    read = {_identity(path) for path in inputs if os.path.exists(path)}
     drafts: dict[Path, Path] = {}
-    try:
-        for output, target in targets.items():
-            with _blaming(output):
-                _check_replaceable(output, read)
-                draft = target.with_name(f".theremin-{secrets.token_hex(6)}.part")
-                draft.touch(exist_ok=False)
-                drafts[output] = draft
-        with _blaming(outputs[0] if len(outputs) == 1 else f"{outputs[0]} and the other outputs"):
-            yield drafts
-            for output, draft in drafts.items():
-                draft.replace(targets[output])
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+    for output, target in targets.items():
+        with _blaming(output):
+            _check_replaceable(output, read)
+            drafts[output] = draft = target.with_name(f".theremin-{secrets.token_hex(6)}.part")
+            draft.touch(exist_ok=False)
+            removals.callback(draft.unlink, missing_ok=True)
+        with contextlib.suppress(OSError):  # a new output, or a disk without permissions
+            shutil.copymode(target, draft)
+    return drafts
 
 
 @contextlib.contextmanager
@@ -83,6 +94,10 @@ def _check_replaceable(output: Path, read: set[tuple[int, int]]) -> None:
         raise ThereminError(f"{output} is an input, and would be overwritten. Write elsewhere.")
     # Renaming needs only the folder's permission, and would pass over a write-protected file.
     output.open("ab").close()
+
+
+def _listed(outputs: Sequence[Path]) -> str:
+    return f"{outputs[0]} and the other outputs" if outputs[1:] else str(outputs[0])
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -9,9 +9,10 @@ from pathlib import Path
 import mido
 
 from appliance.instrument.motion import Motion
+from appliance.media.kinds import MIDI_TRACK_NAME
 from appliance.messaging.midi_stream import MidiStream
 from appliance.messaging.sampler import STEP_S, Sampler
-from appliance.playback import Moment, Samples
+from appliance.playback import Moment, Samples, Setup
 from appliance.settings import Settings
 
 BEAT_US, TICKS_PER_BEAT = 500_000, 960
@@ -22,15 +23,16 @@ class MidiTrack:
     def __init__(self, settings: Settings, delay_s: float) -> None:
         self._delay_s, self._rate_hz = delay_s, settings.sound.rate_hz
         self._sampler, self._stream = Sampler(settings), MidiStream(settings)
-        self._in_flight: deque[tuple[Motion, float]] = deque()
+        self._in_flight: deque[tuple[Motion, float, Settings]] = deque()
+        self._settings = settings
         self._due_s = 0.0
         self._samples = 0
         # Packed: an hour holds two million messages, which as objects would fill a small board.
         self._ticks, self._sizes, self._data = array("L"), bytearray(), bytearray()
         self._add(0, self._stream.setup())
 
-    def add_moment(self, moment: Moment) -> None:
-        self._in_flight.append((moment.motion, moment.frame.time_s + self._delay_s))
+    def add_moment(self, moment: Moment, setup: Setup) -> None:
+        self._in_flight.append((moment.motion, moment.frame.time_s + self._delay_s, setup.settings))
         self._play_until(moment.frame.time_s)
 
     def add_samples(self, samples: Samples) -> None:
@@ -40,7 +42,7 @@ class MidiTrack:
         end_s = self._samples / self._rate_hz
         self._play_until(end_s)
         self._add(end_s, self._stream.farewell())
-        yield mido.MetaMessage("track_name", name="Theremin")
+        yield mido.MetaMessage("track_name", name=MIDI_TRACK_NAME)
         yield mido.MetaMessage("set_tempo", tempo=BEAT_US)
         reached = start = 0
         for tick, size in zip(self._ticks, self._sizes, strict=True):
@@ -55,9 +57,16 @@ class MidiTrack:
             if now_s >= end_s:
                 return
             if arrived:
-                self._sampler.accept(*self._in_flight.popleft())
+                self._receive(*self._in_flight.popleft())
             self._add(now_s, self._stream.follow(self._sampler.read(now_s)))
             self._due_s = now_s + STEP_S
+
+    def _receive(self, motion: Motion, arrival_s: float, settings: Settings) -> None:
+        if settings != self._settings:
+            self._settings = settings
+            self._sampler.controls.configure(settings)
+            self._add(arrival_s, self._stream.configure(settings))
+        self._sampler.accept(motion, arrival_s)
 
     def _add(self, time_s: float, messages: list[bytes]) -> None:
         for message in messages:

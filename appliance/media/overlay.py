@@ -10,10 +10,8 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
-from appliance.calibration.geometry import Calibration
 from appliance.media.annotate import annotate
-from appliance.playback import Moment, Samples
-from appliance.settings import Settings
+from appliance.playback import Moment, Samples, Setup
 
 MOST_FPS = 60  # screens show no more, and encoding is the slowest part of file play
 TICKS_PER_S = 90_000
@@ -23,10 +21,8 @@ AAC_RATE_HZ = 48_000  # AAC takes only a few rates, so PyAV resamples to this on
 class Overlay:
     """Give it a moment before any sound: the first frame decides the picture's size."""
 
-    def __init__(
-        self, container: OutputContainer, settings: Settings, calibration: Calibration | None
-    ) -> None:
-        self._container, self._settings, self._calibration = container, settings, calibration
+    def __init__(self, container: OutputContainer, rate_hz: int) -> None:
+        self._container, self._rate_hz = container, rate_hz
         self._video = container.add_stream(
             "libx264", MOST_FPS, {"preset": "superfast", "crf": "23", "bf": "0"}
         )
@@ -35,11 +31,11 @@ class Overlay:
         self._last_slot = -1
         self._samples_written = 0
 
-    def add_moment(self, moment: Moment) -> None:
+    def add_moment(self, moment: Moment, setup: Setup) -> None:
         slot = math.floor(moment.frame.time_s * MOST_FPS + 0.25)  # stamps may be rounded down
         if slot == self._last_slot:
             return
-        view = annotate(moment, self._settings, self._calibration)
+        view = annotate(moment, setup.settings, setup.calibration)
         height_px, width_px = (side - side % 2 for side in view.shape[:2])  # as 4:2:0 colour needs
         if self._last_slot < 0:
             self._video.width, self._video.height = width_px, height_px
@@ -52,7 +48,7 @@ class Overlay:
 
     def add_samples(self, samples: Samples) -> None:
         block = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-        block.sample_rate = self._settings.sound.rate_hz
+        block.sample_rate = self._rate_hz
         block.pts, block.time_base = self._samples_written, Fraction(1, block.sample_rate)
         self._samples_written += len(samples)
         self._container.mux(self._audio.encode(block))
@@ -63,10 +59,8 @@ class Overlay:
 
 
 @contextlib.contextmanager
-def overlay_writer(
-    path: Path, settings: Settings, calibration: Calibration | None = None
-) -> Iterator[Overlay]:
+def overlay_writer(path: Path, rate_hz: int) -> Iterator[Overlay]:
     with av.open(f"file:{path}", "w", "mp4") as container:
-        overlay = Overlay(container, settings, calibration)
+        overlay = Overlay(container, rate_hz)
         yield overlay
         overlay.flush()

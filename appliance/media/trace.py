@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from appliance.instrument.readout import readout
-from appliance.playback import Moment
+from appliance.media.kinds import TRACE_COLUMNS
+from appliance.playback import Moment, Setup
 from appliance.settings import Settings
-
-COLUMNS = ("time_s", "hands", "pitch_hz", "volume", "edge_share", "size", "readout")
 
 
 @contextlib.contextmanager
-def trace_writer(path: Path, settings: Settings) -> Iterator[Callable[[Moment], None]]:
+def trace_writer(path: Path) -> Iterator[Callable[[Moment, Setup], None]]:
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
-        table.writerow(COLUMNS)
-        yield lambda moment: table.writerow(_row(moment, settings))
+        table.writerow(TRACE_COLUMNS)
+        yield lambda moment, setup: table.writerow(_row(moment, setup.settings))
 
 
 def _row(moment: Moment, settings: Settings) -> tuple[object, ...]:

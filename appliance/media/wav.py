@@ -12,7 +12,7 @@ from appliance.errors import ThereminError
 from appliance.sound.channels import spread
 
 SAMPLE_BYTES = 3
-MOST_SAMPLES = (2**32 - 64) // SAMPLE_BYTES  # a WAV's header counts bytes in 32 bits
+MOST_SAMPLES = (2**32 - 128) // SAMPLE_BYTES  # a WAV's header counts bytes in 32 bits
 
 
 @contextlib.contextmanager

@@ -6,12 +6,13 @@ import queue
 import shutil
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from appliance.errors import ThereminError
-from appliance.media.files import staged
+from appliance.media.kinds import TAKE
+from appliance.media.outputs import check_outputs
 from appliance.recorder.sound import Track, open_track, settle
 from appliance.service.client import Client
 from appliance.service.protocol import Sound, Status, View
@@ -38,21 +39,19 @@ class Take:
         self._began_s: float | None = None
         self._checked_s = -math.inf
 
-    def claim(self) -> None:
-        for path in self.paths:
-            if os.path.lexists(path):
-                raise ThereminError(f"{path} exists. Give this take another name, or remove it.")
-        with staged(self.paths):
-            self._check_room()
+    def claim(self, force: bool) -> None:
+        """A take is written in place, and each file only once there is something to put in it."""
+        check_outputs([(path, TAKE) for path in self.paths], force)
+        self._check_room()
 
     def run(self, client: Client, stop: Stop, show: Callable[[float], None]) -> str | None:
         """Gives the reason, if it ends before it is asked to."""
         try:
             with self._files:
                 if self.video:
-                    from appliance.recorder.film import open_film
+                    from appliance.recorder.film import Film
 
-                    self.film = self._files.enter_context(open_film(self.video))
+                    self.film = self._files.enter_context(closing(Film(self.video)))
                 for reply in _buffered(client.watch(math.inf if self.video else 0, True), stop):
                     if self._add(reply, show):
                         break
@@ -75,7 +74,7 @@ class Take:
         at_s = reply.time_s - self._origin_s
         if isinstance(reply, View):
             if self.film and 0 <= at_s < self.most_s:
-                self.film.add(reply.jpeg, at_s)
+                self.film.add(reply, at_s)
             return False
         if self.track is None:
             self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.most_s))
@@ -89,7 +88,8 @@ class Take:
         if now_s - self._checked_s >= CHECK_EVERY_S:
             self._checked_s = now_s
             self._check_room()
-            settle(self.wav)
+            if self.track:
+                settle(self.wav)
             show(now_s - self._began_s)
         if (over := now_s - self._began_s > self.most_s + OVERTIME_S) and self.track:
             self.track.skip(self.most_s)
@@ -106,10 +106,8 @@ class Take:
     def _finish(self) -> None:
         with suppress(OSError):  # the disk has gone
             self.length_s = settle(self.wav) / self.track.rate_hz if self.track else 0
-            if not self.length_s:
+            if self.track and not self.length_s:
                 self.wav.unlink()
-            if self.video and not (self.film and self.film.frames):
-                self.video.unlink()
         for path in self.paths:  # the plug may be pulled as soon as we return
             with suppress(OSError), path.open("rb") as file:
                 os.fsync(file.fileno())
