@@ -10,6 +10,7 @@ from appliance.calibration.geometry import Calibration, Progress, Step
 from appliance.calibration.procedure import Procedure
 from appliance.instrument.motion import Motion
 from appliance.instrument.player import Player
+from appliance.instrument.steering import NoteChooser
 from appliance.instrument.view import fitting, layout_of
 from appliance.schedule import Schedule
 from appliance.settings import Settings
@@ -19,6 +20,8 @@ from appliance.vision.layout import UNKNOWN, Size
 from appliance.vision.network import Logits, Network
 from appliance.vision.outline import Outline
 from appliance.vision.tracker import Tracker
+
+LONGEST_GAP_S = 1.5  # after a longer one between two frames, the hands are looked for afresh
 
 
 class Follower:
@@ -36,6 +39,7 @@ class Follower:
         self._size_px: Size | None = None
         self._procedure: Procedure | None = None
         self._tracker, self._player = Tracker(UNKNOWN), Player(settings)
+        self._chooser = NoteChooser()
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, UNKNOWN.outward, threaded)
         self._time_s = self._hushed_until_s = -math.inf
@@ -64,6 +68,9 @@ class Follower:
                 self._end(Progress(Step.REFUSED, "The camera's picture changed. Calibrate again."))
             self._size_px = size_px
             self._start_afresh()
+        elif frame.time_s - self._time_s > LONGEST_GAP_S:
+            self._player.rest(self._time_s)
+            self._start_afresh()
         outlines = self._schedule.collect(frame.time_s)
         if self._procedure:
             hands, motion = self._survey(frame, outlines, self._procedure)
@@ -73,6 +80,7 @@ class Follower:
                 motion = self._player.rest(frame.time_s)
             else:
                 motion = self._player.update(hands)
+            motion = self._chooser.steered(motion, self._settings.tuning)
             while self._tracker.shunned:
                 self._schedule.admit(self._tracker.shunned.pop())
         self._time_s = frame.time_s

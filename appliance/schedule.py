@@ -20,6 +20,7 @@ FILE_DELAY_S = 0.03
 BUSIEST_SHARE = 2 / 3
 # While both outlines fit their hands, the network waits this many of its intervals.
 SETTLED_INTERVALS = 4
+LONGEST_FRAME_S = 0.2  # the rest of a longer gap between frames is not the network's doing
 _SLACK_S = 1e-3  # timestamps are rounded, and a frame that is due must not just miss its turn
 
 
@@ -38,7 +39,8 @@ class Schedule:
         self.configure(rate_hz, outward, MOST_HANDS)
         self._worker = ThreadPoolExecutor(1, "network", yield_to_tracking) if threaded else None
         self._answer: Future[list[Outline]] | None = None
-        self._offered_s = self._due_s = -math.inf
+        self._offered_s = self._due_s = self._time_s = -math.inf
+        self._waited_s = 0.0
         self._room = Background()
         self._wanted: Frame | None = None
         self.runs, self.cpu_s = 0, 0.0
@@ -72,7 +74,7 @@ class Schedule:
         due_s = max(self._due_s, self._offered_s + settled * SETTLED_INTERVALS * self._interval_s)
         if self._answer is not None or frame.time_s < due_s - _SLACK_S:
             return False
-        self._offered_s, self._wanted = frame.time_s, frame
+        self._offered_s, self._wanted, self._waited_s = frame.time_s, frame, 0.0
         if self._worker:
             self._answer = self._worker.submit(self._find, frame, self._room)
         else:
@@ -82,7 +84,8 @@ class Schedule:
 
     def collect(self, time_s: float) -> list[Outline] | None:
         """The hands of the frame last offered, once."""
-        answer, waited_s = self._answer, time_s - self._offered_s
+        self._waited_s += min(time_s - self._time_s, LONGEST_FRAME_S)
+        answer, waited_s, self._time_s = self._answer, self._waited_s, time_s
         if answer is None or not answer.done():
             return None
         if not self._worker and waited_s < FILE_DELAY_S - _SLACK_S:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.steering import NoteChooser
 from appliance.settings import Settings
 from appliance.sound.oscillator import Oscillator
 from appliance.sound.renderer import Renderer
@@ -56,7 +57,8 @@ class Stage:
     """A renderer and its clock, so that a piece can be played in parts."""
 
     def __init__(self, changes: Mapping[str, object], rate_hz: int = 48000, block: int = 400):
-        self.renderer = Renderer(settings_with(changes), rate_hz)
+        self.renderer = Renderer(settings := settings_with(changes), rate_hz)
+        self._chooser, self._tuning = NoteChooser(), settings.tuning
         self._rate_hz, self._block = rate_hz, block
         self._made, self._frame_s = 0, 0.0
 
@@ -66,7 +68,7 @@ class Stage:
             now_s, count = self._made / self._rate_hz, min(self._block, end - self._made)
             while self._frame_s <= now_s + 1e-9:
                 if motion := script(self._frame_s):
-                    self.renderer.accept(motion, self._frame_s)
+                    self.renderer.accept(self._chooser.steered(motion, self._tuning), self._frame_s)
                 self._frame_s += FRAME_S
             blocks.append(self.renderer.render(now_s, now_s, count))
             self._made += count
