@@ -1,7 +1,7 @@
 """Frames in, motion out: the one path that live play, file play and the benchmarks share."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import cv2
@@ -14,11 +14,12 @@ from appliance.instrument.steering import NoteChooser
 from appliance.instrument.view import fitting, layout_of
 from appliance.schedule import Schedule
 from appliance.settings import Settings
-from appliance.vision.frame import DROPOUT_S, Frame, Picture
+from appliance.vision.finding import Finder, Search
+from appliance.vision.frame import DROPOUT_S, Frame
 from appliance.vision.hands import Hands
 from appliance.vision.layout import UNKNOWN, Size
-from appliance.vision.network import Logits, Network
-from appliance.vision.outline import Outline
+from appliance.vision.measurers import Measurers
+from appliance.vision.network import Network
 from appliance.vision.tracker import Tracker
 
 LONGEST_GAP_S = 1.5  # after a longer one between two frames, the hands are looked for afresh
@@ -30,18 +31,19 @@ class Follower:
         settings: Settings,
         calibration: Calibration | None = None,
         threaded: bool = False,
-        network: Callable[[Picture], Logits] | None = None,
+        network: Finder | None = None,
     ) -> None:
-        """With `threaded` the network runs beside the tracker; without, results repeat exactly."""
+        """With `threaded` the networks run beside each other; without, results repeat exactly."""
         # The pieces of work are so small that OpenCV's threads cost more than they save.
         cv2.setNumThreads(0)
         self._settings, self._calibration = settings, calibration
         self._size_px: Size | None = None
         self._procedure: Procedure | None = None
-        self._tracker, self._player = Tracker(UNKNOWN), Player(settings)
+        self._measurers = Measurers(threaded)
+        self._tracker, self._player = Tracker(UNKNOWN, self._measurers), Player(settings)
         self._chooser = NoteChooser()
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
-        self._schedule = Schedule(network, rate_hz, UNKNOWN.outward, threaded)
+        self._schedule = Schedule(network, rate_hz, threaded)
         self._time_s = self._hushed_until_s = -math.inf
         self.progress: Progress | None = None
 
@@ -71,27 +73,24 @@ class Follower:
         elif frame.time_s - self._time_s > LONGEST_GAP_S:
             self._player.rest(self._time_s)
             self._start_afresh()
-        outlines = self._schedule.collect(frame.time_s)
+        search = self._schedule.collect(frame.time_s)
         if self._procedure:
-            hands, motion = self._survey(frame, outlines, self._procedure)
+            hands, motion = self._survey(frame, search, self._procedure)
         else:
-            hands = self._tracker.update(frame, outlines)
+            hands = self._tracker.update(frame, search)
             if frame.time_s < self._hushed_until_s:
                 motion = self._player.rest(frame.time_s)
             else:
                 motion = self._player.update(hands)
             motion = self._chooser.steered(motion, self._settings.tuning)
-            while self._tracker.shunned:
-                self._schedule.admit(self._tracker.shunned.pop())
         self._time_s = frame.time_s
-        if self._schedule.offer(frame, not self._procedure and self._tracker.settled):
-            self._tracker.mark(frame)
+        _offer(self._schedule, self._tracker, frame, not self._procedure and self._tracker.settled)
         return hands, motion
 
     def _survey(
-        self, frame: Frame, outlines: list[Outline] | None, procedure: Procedure
+        self, frame: Frame, search: Search | None, procedure: Procedure
     ) -> tuple[Hands, Motion]:
-        hands = self._tracker.survey(frame, outlines)
+        hands = self._tracker.survey(frame, search)
         self.progress = procedure.update(hands)
         if self.progress.ended:
             self._end(self.progress)
@@ -105,7 +104,7 @@ class Follower:
     def _start_afresh(self) -> None:
         """As after a boot, when a thing that looks like a hand is not yet part of the room."""
         self._schedule.forget()
-        self._tracker = Tracker(self._tracker.layout)
+        self._tracker = Tracker(self._tracker.layout, self._measurers)
         self._arrange()
 
     def _arrange(self) -> None:
@@ -115,11 +114,9 @@ class Follower:
         if layout != self._tracker.layout:
             # A hand that was quiet may now be loud, so the note ends and the next one fades in.
             self._hushed_until_s = self._time_s + 2 * DROPOUT_S
-            self._tracker = Tracker(layout)
+            self._tracker = Tracker(layout, self._measurers)
         self._tracker.set_stage(settings.pitch.stage_mode)
-        self._schedule.configure(
-            settings.vision.network_hz, layout.outward, self._tracker.most_hands
-        )
+        self._schedule.rate_hz = settings.vision.network_hz
         self._player.configure(settings, calibration)
 
     @property
@@ -135,14 +132,19 @@ class Follower:
 
     def __exit__(self, *_: object) -> None:
         self._schedule.close()
+        self._measurers.close()
 
 
 def survey(frames: Iterable[Frame], settings: Settings) -> Iterator[Hands]:
     """A recording's hands, as a calibration sees them."""
     cv2.setNumThreads(0)
-    tracker, network = Tracker(UNKNOWN), Network(settings.vision.model)
-    schedule = Schedule(network, settings.vision.network_hz, UNKNOWN.outward, threaded=False)
+    tracker, network = Tracker(UNKNOWN, Measurers()), Network(settings.vision.model)
+    schedule = Schedule(network, settings.vision.network_hz, threaded=False)
     for frame in frames:
         yield tracker.survey(frame, schedule.collect(frame.time_s))
-        if schedule.offer(frame, settled=False):
-            tracker.mark(frame)
+        _offer(schedule, tracker, frame, settled=False)
+
+
+def _offer(schedule: Schedule, tracker: Tracker, frame: Frame, settled: bool) -> None:
+    if schedule.offer(frame, settled, tracker.room, tracker.outlines()):
+        tracker.mark()

@@ -1,10 +1,11 @@
-"""What install.sh asks of a release before it may play: everything loads and its network runs."""
+"""What install.sh asks of a release before it may play: everything loads and its networks run."""
 
 from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
 
+from appliance.vision.measuring import Measurer
 from appliance.vision.network import Network
 
 for library in ("alsa_midi", "alsaaudio", "av", "gpiozero", "mido", "pythonosc", "videodev2"):
@@ -14,4 +15,6 @@ for process in ("supervisor", "vision", "audio", "outputs"):
 # It was built against apt's numpy and PyAV, and now meets the pinned libraries.
 if find_spec("picamera2"):
     import_module("picamera2")
-Network()(np.zeros((480, 640, 3), np.uint8))
+picture, measurer = np.zeros((480, 640, 3), np.uint8), Measurer()
+Network()(picture)
+measurer.edge(picture, None, measurer.hand(picture, None, 320 + 240j, 120, 1))

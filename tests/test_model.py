@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from appliance.schedule import Schedule
-from appliance.vision.detection import hand_mask, silhouettes
+from appliance.vision.detection import silhouettes
+from appliance.vision.finding import hand_mask
 from appliance.vision.frame import Frame
 from appliance.vision.network import Network
 from tests.stage import Hand, picture
@@ -72,15 +73,15 @@ def test_a_slow_network_is_skipped_not_queued(network):
         may_finish.wait()
         return network(bgr)
 
-    schedule = Schedule(slow, 12, 1, threaded=True)
+    schedule = Schedule(slow, 12, threaded=True)
     bgr = picture([Hand(0.5)])
-    taken = [schedule.offer(Frame(n / 100, bgr), settled=False) for n in range(100)]
+    taken = [schedule.offer(Frame(n / 100, bgr), False, None, ()) for n in range(100)]
     assert schedule.collect(1.0) is None
     may_finish.set()
     schedule.close()
     assert taken == [True] + [False] * 99
-    assert len(given) == len(schedule.collect(1.0)) == 1
-    assert not schedule.offer(Frame(1.2, bgr), settled=False)  # it rests after so long a run
+    assert len(given) == len(schedule.collect(1.0).proposals) == 1
+    assert not schedule.offer(Frame(1.2, bgr), False, None, ())  # it rests after so long a run
 
 
 def test_masks_of_real_hands(network, shared):

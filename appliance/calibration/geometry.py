@@ -32,6 +32,9 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     divide: Place  # between the two, along `side_deg`
     fingers_deg: Degrees  # where they point, which only turns drawings and positions upright
     ignored: Annotated[tuple[Extent, ...], Meta(max_length=MOST_IGNORED)] = ()
+    # False where the palms were measured on outlines. Those differ from today's by several percent
+    # for each person, which as a correction for height would be heard as a wrong note.
+    palms_from_size: bool = False
 
     def __post_init__(self) -> None:
         if not self.high_edge - self.low_edge >= NARROWEST_FIELD:

@@ -16,9 +16,7 @@ from appliance.calibration.geometry import (
 )
 from appliance.calibration.stillness import Held
 from appliance.errors import ThereminError
-from appliance.vision.alignment import outer_edge_px
-from appliance.vision.layout import Reaches, Size, place
-from appliance.vision.track import BORDER_PX
+from appliance.vision.layout import BORDER_PX, Reaches, Size, place
 
 # A hand that has moved or changed less than this is still in the same pose.
 MOVED_PX, RESIZED = 20.0, 0.07
@@ -87,6 +85,7 @@ def solve(
         "high_edge": high_edge,
         "low_palm": pitch.low.palm_share,
         "high_palm": pitch.high.palm_share,
+        "palms_from_size": True,
         "near_size": near_size,
         "far_size": far_size,
         "side_deg": _degrees(side),
@@ -101,11 +100,11 @@ def solve(
 
 
 def _edge_share(hand: Held, outward: complex, size_px: Size) -> float:
-    outlines = [sample.points for sample in hand.samples]
+    outlines = [sample.hand.fingers_px @ (1, 1j) for sample in hand.samples]
     tip = complex(np.mean([points[(points / outward).real.argmax()] for points in outlines]))
     if min(tip.real, tip.imag, size_px[0] - 1 - tip.real, size_px[1] - 1 - tip.imag) < BORDER_PX:
         raise Poor(CUT)
-    edges_px = sorted(outer_edge_px(points, outward) for points in outlines)
+    edges_px = sorted((points / outward).real.max() for points in outlines)
     # The middle half, without a bad outline or the start of the next movement.
     quarter = len(edges_px) // 4
     return place(float(np.mean(edges_px[quarter : len(edges_px) - quarter])), outward, size_px)

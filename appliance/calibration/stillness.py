@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.vision.hands import AnyHand, Hands
-from appliance.vision.layout import Reaches, centroid, extent
-from appliance.vision.outline import Points
+from appliance.vision.layout import Points, Reaches, centroid, extent
 
 HOLD_S = 1.0
 # The network's first answer in a hold may be about a hand that was still moving.
@@ -94,7 +93,7 @@ def _apart(some: Sequence[Sample], others: Sequence[Sample]) -> float:
     (centre, size), (other_centre, other_size) = (
         (
             sum(s.centre for s in group) / len(group),
-            sum(s.hand.steady_size for s in group) / len(group),
+            sum(s.hand.size for s in group) / len(group),
         )
         for group in (some, others)
     )

@@ -22,7 +22,7 @@ def segment(pictures: tuple[Path, ...], out: Path, force: bool, settings: Settin
     from appliance.media.kinds import MASK
     from appliance.media.outputs import drafted
     from appliance.media.pictures import read_picture, write_png
-    from appliance.vision.detection import hand_mask
+    from appliance.vision.finding import hand_mask
     from appliance.vision.network import Network
 
     sources: dict[Path, Path] = {}

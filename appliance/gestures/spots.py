@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from appliance.gestures.silhouette import palm_of
 from appliance.vision.frame import Frame
-from appliance.vision.track import border_share
+from appliance.vision.layout import border_share
 
 RASTER_PX = 48  # the root of the area at which a hand is drawn to find its palm
 CUT_SHARE = 0.15  # of an outline on the picture's border; a wrist alone makes half of that
@@ -28,14 +28,18 @@ class Spot(NamedTuple):
 
 def spot_of(outline_px: NDArray[np.float32], frame: Frame) -> Spot | None:
     """None for a hand that the border cuts, since neither its place nor its shape is known."""
+    height_px, width_px = frame.bgr.shape[:2]
     size_px = math.sqrt(cv2.contourArea(outline_px))
-    if size_px < 8 or border_share(outline_px.view(np.complex64)[:, 0], frame) > CUT_SHARE:
+    if (
+        size_px < 8
+        or border_share(outline_px.view(np.complex64)[:, 0], (width_px, height_px)) > CUT_SHARE
+    ):
         return None
     low, high, zoom = outline_px.min(axis=0), outline_px.max(axis=0), RASTER_PX / size_px
     mask = np.zeros((zoom * (high - low) + 2).astype(int)[::-1], np.uint8)
     cv2.fillPoly(mask, [np.rint(16 * zoom * (outline_px - low)).astype(np.int32)], (1,), shift=4)
     middle, radius = palm_of(mask)
-    whole_px = np.array(frame.bgr.shape[1::-1])
+    whole_px = np.array((width_px, height_px))
     place_px = middle / zoom + complex(*(low - whole_px / 2))
     at_border = bool(min(*low, *(whole_px - high)) < size_px)
     return Spot(frame.time_s, place_px, size_px, radius / zoom, at_border)

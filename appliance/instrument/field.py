@@ -1,9 +1,17 @@
 """The distance and depth estimators: where the hands are, as pitch and as height."""
 
+import math
+
+import numpy as np
+
 from appliance.calibration.geometry import Calibration
 from appliance.instrument.tuning import EDGE_CENTS
 from appliance.settings import Settings
 from appliance.vision.hands import PitchHand
+
+# A change of pose moves the measured size by a few percent, and each percent would cost up to 27
+# cents. So a change of this share is corrected by half, and one of half that hardly at all.
+DOUBTFUL_NEARNESS = 0.07
 
 
 def cents_per_share(settings: Settings, calibration: Calibration | None = None) -> float:
@@ -11,16 +19,28 @@ def cents_per_share(settings: Settings, calibration: Calibration | None = None) 
     return 2 * EDGE_CENTS / (edges.high_edge - edges.low_edge)
 
 
+def log_nearness(hand: PitchHand, settings: Settings, calibration: Calibration | None) -> float:
+    """How much larger the pitch hand looks than at playing height; 0 where that is not known."""
+    if calibration is None:
+        usual_palm = settings.pitch.reference_palm
+    elif calibration.palms_from_size:
+        edges = calibration.low_edge, calibration.high_edge
+        palms = calibration.low_palm, calibration.high_palm
+        usual_palm = float(np.interp(hand.edge_share, edges, palms))
+    else:
+        usual_palm = 0
+    return math.log(hand.palm_share / usual_palm) if usual_palm else 0.0
+
+
 def pitch_cents(
-    hand: PitchHand, settings: Settings, calibration: Calibration | None = None, risen: float = 1
+    hand: PitchHand, settings: Settings, calibration: Calibration | None = None, nearness: float = 0
 ) -> float:
-    """`risen` is the hand's distance from the lens over that at which it was calibrated."""
+    """`nearness` is a `log_nearness`."""
     edge_share, pitch = hand.edge_share, settings.pitch
-    if not calibration and pitch.reference_palm:
-        risen = pitch.reference_palm / hand.palm_share
     if pitch.height_correction:
         # A rising hand shrinks toward the middle of the picture, and its palm by the same factor.
-        edge_share = 0.5 + (edge_share - 0.5) * risen
+        excess = (nearness / DOUBTFUL_NEARNESS) ** 6
+        edge_share = 0.5 + (edge_share - 0.5) * math.exp(-nearness * excess / (1 + excess))
     low_edge = (calibration or pitch).low_edge
     return (edge_share - low_edge) * cents_per_share(settings, calibration) - EDGE_CENTS
 

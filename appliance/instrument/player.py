@@ -5,7 +5,6 @@ import math
 from msgspec import structs
 
 from appliance.calibration.geometry import Calibration
-from appliance.calibration.rising import Rising
 from appliance.instrument import field
 from appliance.instrument.motion import Course, Motion, State
 from appliance.instrument.prediction import Predictor, daring
@@ -19,6 +18,7 @@ CENTS_PER_HEIGHT = 400.0
 HEIGHT_NOISE_CENTS = 1.5
 # Longer than this between two measurements, and the old speed says nothing about the new.
 LONGEST_STEP_S = 0.06
+NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long, or its noise would be heard
 _SILENT = {0: State.NO_HANDS, 1: State.ONE_HAND}
 
 
@@ -43,7 +43,7 @@ class _Pace:
 class Player:
     def __init__(self, settings: Settings, calibration: Calibration | None = None) -> None:
         self._settings, self._calibration = settings, calibration
-        self._rising = Rising(calibration) if calibration else None
+        self._nearness = 0.0
         self._pace = _Pace()
         self._note: Motion | None = None  # the last measured motion, while its note lasts
         self._preview: Motion | None = None  # the same, while only the pitch is known
@@ -54,8 +54,6 @@ class Player:
 
     def configure(self, settings: Settings, calibration: Calibration | None) -> None:
         before = self._mapping()
-        if calibration != self._calibration:
-            self._rising = Rising(calibration) if calibration else None
         self._settings, self._calibration = settings, calibration
         self._remapped |= self._mapping() != before
 
@@ -107,8 +105,10 @@ class Player:
         return elapsed_s if 0 < elapsed_s <= LONGEST_STEP_S else None
 
     def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Course:
-        risen = self._rising.update(hand) if self._rising else 1
-        cents = field.pitch_cents(hand, self._settings, self._calibration, risen)
+        nearness = field.log_nearness(hand, self._settings, self._calibration)
+        kept = math.exp(-step_s / NEARNESS_S) if step_s else 0.0
+        self._nearness = nearness + kept * (self._nearness - nearness)
+        cents = field.pitch_cents(hand, self._settings, self._calibration, self._nearness)
         noise_cents = hand.noise_share * field.cents_per_share(self._settings, self._calibration)
         if step_s is None:
             self._pitch = Predictor(cents)

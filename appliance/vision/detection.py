@@ -1,7 +1,7 @@
-"""Split the network's maps into the hands that the instrument accepts."""
+"""Split the network's maps into the hands that it proposes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -34,8 +34,22 @@ class Silhouette:
     logits: NDArray[np.float32]
     cell_px: tuple[float, float]  # the width and height of a cell, in picture pixels
     corner: tuple[int, int]  # the piece's first column and row in the whole map
-    sure: bool  # an unsure hand can keep a track alive, but not start one
+    sure: bool  # the less sure this network is, the surer the hand-crop network must be
     certain: bool
+
+    @property
+    def centre(self) -> complex:
+        return complex(*self.inside_px().mean(axis=0))
+
+    @property
+    def root_area_px(self) -> float:
+        return math.sqrt(np.count_nonzero(self.logits > 0) * math.prod(self.cell_px))
+
+    def inside_px(self) -> NDArray[np.float64]:
+        """The x and y of each of its cells."""
+        return np.asarray(
+            (np.argwhere(self.logits > 0)[:, ::-1] + self.corner + 0.5) * self.cell_px - 0.5
+        )
 
     def to_picture(self) -> NDArray[np.float64]:
         """The affine map from this piece's cells to the picture's pixels."""
@@ -98,19 +112,15 @@ def coverage(
     return np.asarray(fine > 0.5).view(np.uint8)
 
 
-def hand_mask(network: Callable[[Picture], Logits], bgr: Picture) -> Picture:
-    """255 on each hand that the instrument would accept, at the picture's size."""
-    height_px, width_px = bgr.shape[:2]
+def mask_of(hands: Iterable[Silhouette], width_px: int, height_px: int) -> Picture:
+    """255 on each hand."""
     mask = np.zeros((height_px, width_px), np.uint8)
-    for silhouette in silhouettes(network(bgr), width_px, height_px):
-        if silhouette.sure:
-            cell = np.array(silhouette.cell_px)
-            first = (cell * silhouette.corner).astype(int)
-            last = np.ceil(np.add(silhouette.corner, silhouette.logits.shape[::-1]) * cell).astype(
-                int
-            )
-            window = mask[first[1] : last[1], first[0] : last[0]]
-            to_window = silhouette.to_picture()
-            to_window[:, 2] -= first
-            window |= 255 * coverage(silhouette, to_window, (window.shape[1], window.shape[0]))
+    for hand in hands:
+        cell = np.array(hand.cell_px)
+        first = (cell * hand.corner).astype(int)
+        last = np.ceil(np.add(hand.corner, hand.logits.shape[::-1]) * cell).astype(int)
+        window = mask[first[1] : last[1], first[0] : last[0]]
+        to_window = hand.to_picture()
+        to_window[:, 2] -= first
+        window |= 255 * coverage(hand, to_window, (window.shape[1], window.shape[0]))
     return mask

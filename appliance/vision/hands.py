@@ -11,6 +11,8 @@ from appliance.vision.layout import UPRIGHT, Orientation, centroid
 
 Position = tuple[float, float]
 
+PALM_PER_SIZE = 0.72  # a usual palm's width, over the root of its open hand's area
+
 
 class Role(Enum):
     PITCH = "pitch"
@@ -21,24 +23,23 @@ class Role(Enum):
 class PitchHand(Struct, frozen=True):
     # The outer edge, in picture widths toward higher notes. The picture's middle is 0.5.
     edge_share: float
-    palm_share: float  # the palm's width, in picture widths
+    palm_share: float  # the palm's width as the hand's size implies it, in picture widths
     noise_share: float  # standard error of the edge
     jumped: bool = False  # found afresh, so its step from the last frame is not a movement
-    log_growth: float = 0.0  # since the last frame, as far as the hand kept its shape
 
 
 class VolumeHand(Struct, frozen=True):
-    size: float  # sqrt(hand area / picture area)
+    size: float  # sqrt(area / picture area) that the hand would have if it were open and flat
     whole: bool  # false while the picture's border cuts the hand
 
 
 class AnyHand(Struct, frozen=True):
     """One whose role is not known yet."""
 
-    size: float  # this and the palm are from the last silhouette, so their means repeat
+    size: float
     palm_share: float
-    steady_size: float
     whole: bool
+    fingers_px: NDArray[np.float32]  # the outline of the part that may set the pitch
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ Reaches = NDArray[np.float64]
 COMPASS = np.exp(0.25j * np.pi * np.arange(8))
 # Two masks of one still thing differ by less than this share of its width.
 ALIKE = 0.05
+BORDER_PX = 6  # an outline may end this far short of the border that cuts it
 
 
 class Orientation(NamedTuple):
@@ -74,8 +75,16 @@ def alike(one: Reaches, other: Reaches) -> bool:
     return bool(np.abs(one - other).mean() < ALIKE * 2 * one.mean())
 
 
+def border_share(points: Points, size_px: Size) -> float:
+    """How much of an outline lies on the picture's border."""
+    offsets = points - middle_px(size_px)
+    across = np.abs(offsets.real) > size_px[0] / 2 - BORDER_PX
+    down = np.abs(offsets.imag) > size_px[1] / 2 - BORDER_PX
+    return int(np.count_nonzero(across | down)) / len(points)
+
+
 def centroid(polygon: Polygon) -> complex:
-    """Of its area. The mean of its points would lean to where they are densest."""
+    """Of its area. The mean of its points would lean toward the fingers."""
     moments = cv2.moments(polygon)
     if moments["m00"] < 1:
         return complex(*polygon[0])

@@ -40,6 +40,8 @@ SIZE_LOGITS = 10.0  # for a hand e times as large
 SURE_SHARE = 0.1
 # The edge is a soft maximum over rows. It passes from one finger to another without a corner.
 CROP_SOFTNESS_CELLS, STRIP_SOFTNESS_CELLS = 0.35, 0.6
+# A crop is cut again, at most twice, if its hand is this far off centre or off size.
+OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.1, 0.07, 3
 OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
 
 
@@ -149,6 +151,29 @@ class Measurer:
             hand,
             fingers,
         )
+
+    def centred(
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
+    ) -> Measurement:
+        """The same, from a crop that fits it, so that the first guess hardly matters."""
+        for _ in range(MOST_CUTS):
+            hand = self.hand(bgr, room, centre, size_px, outward)
+            off_centre = abs(hand.centre - centre) > OFF_CENTRE_SIZES * size_px
+            if not (off_centre or abs(hand.size_px / size_px - 1) > OFF_SIZE_SHARE):
+                break
+            centre, size_px = hand.centre, hand.size_px
+        return hand
+
+    def fingers(self, bgr: Picture, room: Backdrop | None, hand: Measurement) -> Points:
+        """Their outline, stretched to meet the edge that each of four directions would give."""
+        right, down, left, up = (
+            self.edge(bgr, room, self.hand(bgr, room, hand.centre, hand.size_px, way)).reach_px
+            for way in (1, 1j, -1, -1j)
+        )
+        points = hand.outline_of(hand.fingers)
+        x = np.interp(points.real, (points.real.min(), points.real.max()), (-left, right))
+        y = np.interp(points.imag, (points.imag.min(), points.imag.max()), (-up, down))
+        return np.asarray(x + 1j * y, np.complex64)
 
     def edge(self, bgr: Picture, room: Backdrop | None, hand: Measurement) -> Edge:
         """The strip is placed by this frame's `hand` alone, so no earlier frame can mislead it."""

@@ -86,7 +86,7 @@ class Stage:
             self._pitch, self._pitch_at = pitch, pitch.centre
         if volume:
             self._volume, self._volume_at = volume, volume.centre
-            self._size_px = volume.size.length_px
+            self._size_px = volume.size_px
         if pitch and volume:
             self._paired_s = time_s
             self._home = self._volume_at if volume_whole else self._home
@@ -94,10 +94,7 @@ class Stage:
             self._strangers.update(
                 track
                 for track in seen
-                if all(
-                    abs(track.centre - own.centre) > own.size.length_px / 2
-                    for own in (pitch, volume)
-                )
+                if all(abs(track.centre - own.centre) > own.size_px / 2 for own in (pitch, volume))
             )
 
     def _gap_px(self, track: Track) -> float:

@@ -1,173 +1,87 @@
-"""One hand through time: a series of outlines, joined so that no join can be heard."""
+"""One hand through time. Earlier frames say where to look, and this frame says what is there."""
 
 import math
+from enum import Enum
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from appliance.vision.alignment import BLURRED_PX, Alignment, outer_edge_px
+from appliance.vision.crops import Backdrop
 from appliance.vision.frame import Frame
-from appliance.vision.gauges import EdgeGauge, OpenSize, ScaleGauge, approach, beyond
-from appliance.vision.layout import Layout
-from appliance.vision.outline import Outline, Points
+from appliance.vision.layout import Points
+from appliance.vision.measuring import Measurement, Measurer
+from appliance.vision.steadying import Offset, missed_growth, missed_reach_px
 
-BORDER_PX = 6  # a mask may end one cell short of the border
-MOST_PASSED_OVER = 3
-CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
-MOST_HIDDEN = 1.15
-SMALL_SIZE, STILL_PX = 0.1, 4
-# Lost for longer, only the network may find it again: a search could settle inside a nearer hand,
-# and play it too loud.
-GIVEN_UP_S = 0.12
-SETTLING_SIGHTINGS = 3  # the first outlines are of a hand that is still coming in
+KEEP_LOGIT = -1.0  # a hand is still there while the hand-crop network is at least this sure
+MOVED_SIZES = 0.1  # a thing that has moved this far is no lamp or socket
+LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
+EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.1, 0.3
+SIZE_MEMORY_S, USUAL_SIZE_OFFSET = 0.2, 0.02
 
 
-class Mark(NamedTuple):
-    """Where the track stood on the frame that went to the network."""
-
-    points: Points
-    size_px: float
-    palm_px: float
-    seen: bool
+class State(Enum):
+    UNPROVEN = "unproven"  # the networks are in some doubt, and it has not moved yet
+    SEEN = "seen"
+    MISSING = "missing"  # it is looked for where it was last seen
 
 
-def border_share(points: Points, frame: Frame) -> float:
-    height_px, width_px = frame.bgr.shape[:2]
-    left, top, width, height = cv2.boundingRect(points.view(np.float32).reshape(-1, 2))
-    if min(left, top, width_px - left - width, height_px - top - height) > BORDER_PX:
-        return 0.0
-    across = np.abs(points.real - (width_px - 1) / 2) > width_px / 2 - BORDER_PX
-    down = np.abs(points.imag - (height_px - 1) / 2) > height_px / 2 - BORDER_PX
-    return int(np.count_nonzero(across | down)) / len(points)
+class _Previous(NamedTuple):
+    hand: Measurement
+    frame: Frame
+    reach_px: float | None
 
 
 class Track:
-    def __init__(self, outline: Outline, time_s: float, layout: Layout) -> None:
-        self._outward, self._low_is_loud = layout.outward, layout.low_is_loud
-        self._open_size = OpenSize()
-        self._time_s = time_s
-        self.size = ScaleGauge(OpenSize.LEAST_PER_PALM * outline.shape.palm)
-        self._restart(outline, time_s)
-        self.seen = False
-        self._travelled = 0j
-        self._lively = False
-        self.sightings, self.misses, self.doubts = 1, 0, 0
-        self.mark()
+    """Holds a hand's last two measurements, and the offsets that steady its edge and its size."""
 
-    def _restart(self, outline: Outline, time_s: float) -> None:
-        self._velocity, self._step_px, self._passed_over = 0j, 0.0, 0
-        self.restarted_s, self._lost_s = time_s, math.inf
-        self._align(Alignment(outline, np.zeros_like(outline.points)))
-        self.edge = EdgeGauge(outer_edge_px(self.alignment.points, self._outward))
-        # Found again, it may look smaller because it is closed or cut, so masks must agree first.
-        self.size = ScaleGauge(max(outline.shape.root_area, self.size.length_px))
-        self.palm = ScaleGauge(outline.shape.palm)
-        self._flexing = self.log_growth = 0.0
+    def __init__(self, hand: Measurement, frame: Frame, state: State) -> None:
+        self.found_s = frame.time_s
+        self.restart(hand, frame, state)
 
-    def _align(self, alignment: Alignment) -> None:
-        self.alignment = alignment
-        self._carrier = alignment.carrier(self._outward)
-        self._carried_px = float(self._carrier.dot(alignment.pose))
-        self._log_scale = approach(*alignment.stretch(), self._low_is_loud)
+    def restart(self, hand: Measurement, frame: Frame, state: State) -> None:
+        """The whole-frame network has found it here."""
+        self.hand, self.frame, self.state = hand, frame, state
+        self.size_px = hand.size_px
+        self.confirmed_s = frame.time_s  # when the whole-frame network was last sure of it
+        self.fingers: Points | None = None  # kept only while calibrating
+        self._previous: _Previous | None = None
+        self._reach_px: float | None = None
+        self._start, self._velocity_px_per_s = hand.centre, 0j
+        self._edge_offset = Offset(EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX)
+        self._size_offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
 
     @property
     def centre(self) -> complex:
-        return complex(self.alignment.points.mean())
+        return self.hand.centre
 
     @property
-    def present(self) -> bool:
-        """A small or doubtful thing that has never moved is a lamp or a socket."""
-        return self.seen and self._lively
+    def jumped(self) -> bool:
+        return self._previous is None
 
-    @property
-    def settled(self) -> bool:
-        """Whether the outline still fits so well that a new one would tell little."""
-        known = self.seen and self.sightings > SETTLING_SIGHTINGS and not self.misses + self.doubts
-        fits = self._flexing < 0.4 and self.alignment.found > 0.68
-        return known and fits and abs(self.edge.step_px) < EdgeGauge.WRONG_PX / 2
-
-    @property
-    def noise_px(self) -> float:
-        """A finger is followed less smoothly than a whole hand, and prediction must know."""
-        return self.alignment.noise_px + 0.15 * self._flexing**2
-
-    def mark(self) -> None:
-        sizes_px = self.size.length_px, self.palm.length_px
-        self.marked = Mark(self.alignment.points, *sizes_px, self.seen)
-
-    def adopt(self, outline: Outline, frame: Frame) -> None:
-        """Take over an outline of the marked frame, once the track stands on this `frame`."""
-        self.sightings, self.misses = self.sightings + 1, 0
-        self.doubts = 0 if outline.sure else self.doubts + 1
-        old, marked = self.alignment, self.marked
-        # The old, sharp outline will fit again when the hand lands. One of a blur never would.
-        fainter = outline.heights.mean() < 0.7 * old.outline.heights.mean()
-        blurred = fainter and self._step_px > BLURRED_PX / 2
-        self._passed_over = self._passed_over + 1 if blurred and self.seen else 0
-        if 0 < self._passed_over <= MOST_PASSED_OVER:
+    def follow(self, frame: Frame, room: Backdrop | None, measurer: Measurer) -> None:
+        last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
+        guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
+        hand = measurer.centred(frame.bgr, room, guess, last.size_px, last.outward)
+        if hand.presence_logit < KEEP_LOGIT:
+            self.state = State.MISSING if self.state is State.SEEN else self.state
+            self._velocity_px_per_s = 0j
             return
-        gaps_px = np.abs(outline.points[:, None] - marked.points[::2])
-        if not marked.seen or gaps_px.min(axis=1).mean() > 0.18 * outline.shape.root_area:
-            self._restart(outline, frame.time_s)
-            self.follow(frame)
-            return
-        moved = (old.points - marked.points)[2 * gaps_px.argmin(axis=1)]
-        new = Alignment(outline, moved)
-        found = new.follow(frame.bgr, 0j, 0)
-        if self.seen and not found:
-            return
-        self._align(new)
-        outgrown = self.sightings <= SETTLING_SIGHTINGS or (old.bent_px > 2 and old.rigid < 0.5)
-        lost = outgrown or not old.holds_outer_edge(self._outward)
-        new_px, old_px = (outer_edge_px(one.points, self._outward) for one in (new, old))
-        self.edge.rejoin(new_px - old_px, lost)
-        self._anchor_sizes(outline, border_share(outline.points, frame))
+        moved = abs(hand.centre - self._start) > MOVED_SIZES * hand.size_px
+        if moved or self.state is State.MISSING:
+            self.state = State.SEEN
+        missed = missed_growth(self.frame.bgr, last, hand)
+        self.size_px = hand.size_px * math.exp(self._size_offset.update(missed, elapsed_s))
+        self._velocity_px_per_s = (hand.centre - last.centre) / elapsed_s
+        self._previous = _Previous(last, self.frame, self._reach_px)
+        self.hand, self.frame, self._reach_px = hand, frame, None
 
-    def _anchor_sizes(self, outline: Outline, cut_share: float) -> None:
-        shape, believed_px = outline.shape, self.marked.size_px
-        if not cut_share:
-            self.size.anchor(self._open_size(shape, believed_px), believed_px)
-            self.palm.anchor(shape.palm, self.marked.palm_px)
-        elif shape.root_area > believed_px:  # what the border hides has not shrunk,
-            self.size.anchor(shape.root_area, believed_px)
-        elif cut_share < CUT_SHARE:  # but a touch cannot hide much
-            most_px = MOST_HIDDEN * self._open_size(shape, believed_px)
-            if most_px < believed_px:
-                self.size.anchor(most_px, believed_px)
-
-    def follow(self, frame: Frame) -> None:
-        alignment, elapsed_s = self.alignment, max(frame.time_s - self._time_s, 1e-3)
-        if frame.time_s - self._lost_s > GIVEN_UP_S:
-            return
-        before = complex(alignment.pose[0], alignment.pose[3])
-        self.seen = alignment.follow(frame.bgr, self._velocity * min(elapsed_s, 0.05), 0.7)
-        self._lost_s = math.inf if self.seen else min(self._lost_s, frame.time_s)
-        if not self.seen:
-            return
-        shift = complex(alignment.pose[0], alignment.pose[3]) - before
-        self._velocity = shift / elapsed_s if frame.time_s > self._time_s else 0j
-        self._time_s = frame.time_s
-        self._travelled += shift
-        self._step_px = max(abs(shift), self._step_px / 2)
-        if not self._lively:
-            large = alignment.outline.shape.root_area > SMALL_SIZE * math.sqrt(frame.bgr.size / 3)
-            self._lively = (large and alignment.outline.certain) or abs(self._travelled) > STILL_PX
-        both, uneven = alignment.stretch()
-        carried_px, log_scale = (
-            float(self._carrier.dot(alignment.pose)),
-            approach(both, uneven, self._low_is_loud),
-        )
-        edge_px = outer_edge_px(alignment.points, self._outward)
-        # A new outline starts unbent, so the last one's flexing is remembered for a while.
-        flexing = max(beyond(alignment.bent_px, 1.0), beyond(uneven, 0.025))
-        self._flexing = flexing = max(flexing, self._flexing * math.exp(-elapsed_s / 0.1))
-        self.edge.shake(beyond(1 - alignment.found, 0.4) ** 2)
-        self.edge.update(carried_px - self._carried_px, edge_px, flexing, elapsed_s)
-        # A thumb may move while the hand rises; only a change of most of the outline hides that.
-        morphing = flexing * beyond(1 - alignment.rigid, 0.47) if alignment.rigid < 0.7 else 0.0
-        growth = log_scale - self._log_scale
-        self.log_growth = growth * (1 - flexing)
-        self.size.update(growth, morphing, elapsed_s)
-        self.palm.update(growth, morphing, elapsed_s)
-        self._carried_px, self._log_scale = carried_px, log_scale
+    def reach_px(self, room: Backdrop | None, measurer: Measurer) -> float:
+        """How far its fingers reach outward. Call it at most once for each frame."""
+        hand, last = self.hand, self._previous
+        edge = measurer.edge(self.frame.bgr, room, hand)
+        self._reach_px = edge.reach_px
+        if last is None or last.reach_px is None:
+            return edge.reach_px
+        sideways_px = ((hand.centre - last.hand.centre) / hand.outward).imag
+        moved_px = hand.outward * complex(edge.reach_px - last.reach_px, sideways_px)
+        missed_px = missed_reach_px(last.frame.bgr, edge, moved_px)
+        elapsed_s = max(self.frame.time_s - last.frame.time_s, 1e-3)
+        return edge.reach_px + self._edge_offset.update(missed_px, elapsed_s)

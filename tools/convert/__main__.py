@@ -27,7 +27,8 @@ def main(data: Path, cache: Path, out: Path, checkpoint: Path | None) -> None:
     checkpoint = checkpoint or SHIPPED_CHECKPOINT
     network = read_checkpoint(checkpoint)
     with staged([out], [checkpoint]) as drafts:
-        from tools.convert.quantize import quantize, typical_scenes
+        from tools.convert.quantize import quantize
+        from tools.train.finder_training import typical_scenes
 
         content = quantize(network, typical_scenes(public_stock(data, cache)))
         drafts[out].write_bytes(content)

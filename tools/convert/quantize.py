@@ -1,4 +1,4 @@
-"""Convert a float checkpoint to a full-integer TFLite model."""
+"""Convert a float network to a full-integer TFLite model."""
 
 import operator
 from collections.abc import Iterator, Sequence
@@ -11,21 +11,13 @@ from numpy.typing import NDArray
 from torch import fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from appliance.vision.frame import Picture
-from appliance.vision.network import INPUT_SHAPE
-from appliance.vision.preprocess import INPUT_SIZE
-from tools.train.network import Conv, HandNetwork, to_input
-from tools.train.scenes import compose
-from tools.train.stock import Stock
-
-# The mask needs fine steps near zero, and nothing beyond this.
-LOGIT_LIMIT = 8.0
-CALIBRATION_SCENES = 60
+from appliance.vision.measuring import LOGIT_LIMIT
+from tools.train.layers import Conv, DoubleSize
 
 
 class _Tracer(fx.Tracer):
     def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
-        return isinstance(m, Conv) or super().is_leaf_module(m, module_qualified_name)
+        return isinstance(m, Conv | DoubleSize) or super().is_leaf_module(m, module_qualified_name)
 
 
 def _convolve(conv: nn.Conv2d, x: Any) -> Any:
@@ -51,6 +43,8 @@ class _InTensorFlow(fx.Interpreter):
             return tf.nn.relu(x) if layer.relu else x
         if isinstance(layer, nn.Upsample):
             return tf.image.resize(x, (2 * x.shape[1], 2 * x.shape[2]), layer.mode)
+        if isinstance(layer, DoubleSize):
+            return tf.raw_ops.ResizeBilinear(images=x, size=(2 * x.shape[1], 2 * x.shape[2]))
         return _convolve(layer, x)
 
     def call_function(self, target: Any, args: Any, kwargs: Any) -> Any:
@@ -58,7 +52,7 @@ class _InTensorFlow(fx.Interpreter):
         return tf.add(*args)
 
 
-def _with_limited_output(network: HandNetwork) -> Any:
+def _with_limited_output(network: nn.Module, shape: Sequence[int]) -> Any:
     replay = _InTensorFlow(fx.GraphModule(network, _Tracer().trace(network)))
 
     def forward(x: Any) -> Any:
@@ -66,27 +60,19 @@ def _with_limited_output(network: HandNetwork) -> Any:
             replay.run(x), -LOGIT_LIMIT, LOGIT_LIMIT
         )
 
-    return tf.function(forward, autograph=False).get_concrete_function(tf.TensorSpec(INPUT_SHAPE))
+    return tf.function(forward, autograph=False).get_concrete_function(tf.TensorSpec(shape))
 
 
-def typical_scenes(stock: Stock) -> list[Picture]:
-    """The same on every run, so that converting again gives the same model."""
-    rng = np.random.default_rng(1)
-    return [compose(stock, INPUT_SIZE, rng)[0] for _ in range(CALIBRATION_SCENES)]
-
-
-def quantize(network: HandNetwork, pictures: Sequence[Picture]) -> bytes:
-    """`pictures` are typical inputs, at the input's size. They set the range of each tensor."""
+def quantize(network: nn.Module, inputs: torch.Tensor) -> bytes:
+    """`inputs` is a batch of typical ones. They set the range of each tensor."""
+    pictures = inputs.permute(0, 2, 3, 1).contiguous().numpy()[:, None].copy()
+    # Black and white, so that the input's integers are the picture's own bytes.
+    pictures[0, 0, 0, 0, :2] = -1, 127 / 128
 
     def examples() -> Iterator[list[NDArray[np.float32]]]:
-        for bgr in pictures:
-            yield [to_input(torch.from_numpy(bgr[None])).permute(0, 2, 3, 1).contiguous().numpy()]
-        # Black and white, so that the input's integers are the picture's own bytes.
-        ends = to_input(torch.from_numpy(pictures[0][None])).permute(0, 2, 3, 1).contiguous()
-        ends[0, 0, 0, :2] = torch.tensor([-1, 127 / 128])
-        yield [ends.numpy()]
+        return ([picture] for picture in pictures)
 
-    function = _with_limited_output(network.eval())
+    function = _with_limited_output(network.eval(), pictures[0].shape)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([function], tf.Module())
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = examples

@@ -10,9 +10,9 @@ import torch
 from safetensors.torch import load_file
 
 from appliance.vision.network import Network
-from tools.convert.quantize import quantize, typical_scenes
+from tools.convert.quantize import quantize
 from tools.train import conditions, sources
-from tools.train.finder_training import fit_finder
+from tools.train.finder_training import fit_finder, typical_scenes
 from tools.train.fit import Plan
 from tools.train.network import STAGES, from_imagenet
 from tools.train.overlap import mask_iou

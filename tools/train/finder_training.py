@@ -17,6 +17,7 @@ from tools.train.scenes import compose
 from tools.train.stock import Stock
 
 SMALL_SIZE = (160, 128)
+CALIBRATION_SCENES = 60
 
 
 class Batches(Dataset[tuple[Tensor, Tensor]]):
@@ -57,3 +58,10 @@ def fit_finder(network: HandNetwork, stock: Stock, plan: Plan, run: Path) -> Pat
         return {"loss": loss_of(logits.float(), batch[1])}
 
     return fit(network, Batches(stock, plan), losses, plan, run / "hands.safetensors")
+
+
+def typical_scenes(stock: Stock) -> Tensor:
+    """The same on every run, so that converting again gives the same model."""
+    rng = np.random.default_rng(1)
+    pictures = [compose(stock, INPUT_SIZE, rng)[0] for _ in range(CALIBRATION_SCENES)]
+    return to_input(torch.from_numpy(np.stack(pictures)))

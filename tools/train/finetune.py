@@ -73,7 +73,8 @@ def main(
     photos = {name: as_seen(photo) for name, photo in read_folder(labels, names)}
     trained, held = split(photos)
 
-    from tools.convert.quantize import quantize, typical_scenes
+    from tools.convert.quantize import quantize
+    from tools.train.finder_training import typical_scenes
     from tools.train.network import SHIPPED_CHECKPOINT
     from tools.train.tuning import tune
 

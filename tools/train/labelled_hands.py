@@ -15,8 +15,8 @@ from tools.train.fingers import KNUCKLES
 from tools.train.parts import KNUCKLE, WRIST, Part
 from tools.train.sprites import read
 
-# The palm's bones and each finger's first one. Their lengths do not change with the pose.
-_BONES = np.array([(WRIST, k) for k in KNUCKLES] + [(k, k + 1) for k in KNUCKLES] + 2 * [(5, 17)])
+# The palm's bones, whose lengths the pose does not change. MediaPipe shortens those of bent fingers.
+_BONES = np.array([(WRIST, knuckle) for knuckle in KNUCKLES] + 2 * [(KNUCKLES[0], KNUCKLES[-1])])
 _TIPS = [knuckle + 3 for knuckle in KNUCKLES]
 
 

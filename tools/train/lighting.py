@@ -79,6 +79,15 @@ def camouflaged(bgr: Floats, behind: Floats, hand: Floats, rng: Generator) -> Fl
     return tinted(bgr, (other * rng.uniform(0.7, 1) / own) ** rng.uniform(0.5, 0.9))
 
 
+def rim_lit(bgr: Floats, alpha: Floats, rng: Generator) -> Floats:
+    """A light behind the hand gives one side of it a sheen, in the light's own colour."""
+    shift = np.rint(rng.normal(0, 4, 2)).astype(int).tolist()
+    inner = np.roll(cv2.blur(alpha, (7, 7)), shift, (0, 1))
+    kept = 1 - (1 - inner) * np.float32(rng.uniform(0.3, 0.9))
+    colour = rng.uniform(110, 260) * np.exp(rng.normal(0, 0.08, 3))
+    return shaded(bgr, kept) + tinted(cv2.merge([1 - kept] * 3), colour)
+
+
 def add_lamp(bgr: Floats, rng: Generator) -> Floats:
     height, width = bgr.shape[:2]
     lamp = np.zeros((height, width), np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from appliance.vision.detection import hand_mask
+from appliance.vision.finding import hand_mask
 from appliance.vision.frame import Picture
 from appliance.vision.network import Logits
 from tools.train.parts import Part

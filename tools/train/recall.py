@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.vision.detection import silhouettes
+from appliance.vision.finding import hands_in
 from appliance.vision.frame import Picture
 from tools.train.overlap import Model
 
@@ -21,11 +21,7 @@ def box_of(points: NDArray[np.float64]) -> Box:
 
 def accepted_boxes(model: Model, bgr: Picture) -> list[Box]:
     """A box round each hand that the instrument would accept."""
-    return [
-        box_of((np.argwhere(hand.logits > 0)[:, ::-1] + hand.corner + 0.5) * hand.cell_px)
-        for hand in silhouettes(model(bgr), bgr.shape[1], bgr.shape[0])
-        if hand.sure
-    ]
+    return [box_of(hand.inside_px()) for hand in hands_in(model, bgr)]
 
 
 def is_playing_size(box: Box, hand_count: int, bgr: Picture) -> bool:

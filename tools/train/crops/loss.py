@@ -91,7 +91,7 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
     growth = (growths[:count] * weights).sum((1, 2)) / weights.sum((1, 2)) / SIZE_LOGITS
     log_sizes = growth + (crop[:, 2] / HAND_CROP.width_sizes).log()
     measured = batch["size_is_exact"].float()
-    size_loss = _robust(log_sizes, 0.04, LABEL_SIZE_SHARE * (1 - measured)) * (0.5 + 0.5 * measured)
+    size_loss = _robust(log_sizes, 0.04, LABEL_SIZE_SHARE * (1 - measured)) * (0.3 + 0.7 * measured)
     rough = _outermost(_row_ends(fingers), CROP_SOFTNESS_CELLS) / fingers.shape[-1]
     rough_edges = crop[:, 0] + rough * crop[:, 2]
 
@@ -115,12 +115,12 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
         "masks": 4 * _mask_loss(maps, targets, exact) + empty,
         "presence": presence,
         "centre": 0.1 * _robust(centre_errors, 0.03).mean(),
-        "size": 0.25 * (size_loss * (0.5 + 0.5 * near)).mean(),
-        "size_twins": 0.15 * (_robust(_twin_gaps(log_sizes), 0.02) * twins).mean(),
+        "size": 0.6 * (size_loss * (0.5 + 0.5 * near)).mean(),
+        "size_twins": 0.25 * (_robust(_twin_gaps(log_sizes), 0.02) * twins).mean(),
         "rough": 0.1 * (_robust(rough_edges, 0.03, allowed) * near).mean(),
         "rough_twins": 0.05 * (_robust(_twin_gaps(rough_edges), 0.02) * twins).mean(),
         "strip": 4 * _mask_loss(logits, target, exact),
         "rows": 0.1 * (row_errors * rivals).sum(-1).mean(),
-        "edge": 0.15 * _robust(edges, 0.01, allowed).mean(),
-        "edge_twins": 0.2 * (_robust(_twin_gaps(edges), 0.01) * twins).mean(),
+        "edge": 0.2 * _robust(edges, 0.01, allowed).mean(),
+        "edge_twins": 0.3 * (_robust(_twin_gaps(edges), 0.01) * twins).mean(),
     }

@@ -126,6 +126,8 @@ def _lay_arm(scene: Scene, sprite: Sprite, placing: Affine, hand: Floats, size_p
     bgr = lighting.vary_skin(cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), alpha, rng)
     if rng.random() < 0.22:
         bgr = lighting.camouflaged(bgr, scene.bgr, hand, rng)
+    if rng.random() < 0.2:
+        bgr = lighting.rim_lit(bgr, alpha, rng)
     bgr = lighting.shaded(bgr, alpha)
     if rng.random() < 0.18:
         blur = min(rng.exponential(0.1), 0.4) * size_px + 1, rng.normal(0, 0.6)
@@ -203,9 +205,9 @@ def pasted_hand(stock: Stock, rng: Generator) -> CloseUp:
     if rng.random() < 0.3:
         _lay_decoy(scene, stock, size_px, 0.35)
         room = scene.bgr if rng.random() < 0.5 else room
-    if rng.random() < 0.13:  # the other hand
+    if rng.random() < 0.22:  # the other hand
         other = pick_weighted(stock.sprites, rng)
-        placing = _placing(other, size_px, rng, size_px * rng.uniform(0.9, 1.7))
+        placing = _placing(other, size_px, rng, size_px * rng.uniform(0.7, 1.6))
         _lay_arm(scene, other, placing, scene.warp(other.hand, placing) / 255, size_px)
         room = scene.bgr if rng.random() < 0.3 else room
     sprite = pick_weighted(stock.sprites, rng)

@@ -88,7 +88,8 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
     edge = complex(start + rim.sum(axis=1).max() / 255 - 0.5, middle.imag)
     # The first network misplaces the strip in much the same way in both views.
     strip_error = complex(_error(rng, 0.025, 0.1), _error(rng, 0.04, 0.1))
-    size_error = _error(rng, 0.05, 0.12)
+    # Wide, or the network would learn to trust the crop's scale, which in play is its own guess.
+    size_error = rng.normal(0, 0.13)
 
     def frame(window: Window) -> NDArray[np.float32]:
         corner = window.corner - edge
@@ -99,13 +100,13 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
     for _ in range(2):
         bgr, room = _senses(close_up, rng)
         near = rng.random() < 0.82
-        x, y, growth = rng.normal(0, (0.045, 0.045, 0.035) if near else (0.27, 0.22, 0.22))
+        x, y, growth = rng.normal(0, (0.045, 0.045, 0.05) if near else (0.27, 0.22, 0.18))
         crop_px = size_px * np.exp(size_error + growth)
         window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
         crop, curves = _crop(bgr, window, room)
         masks = cv2.resize(window.sample(close_up.masks), None, fx=0.5, fy=0.5)
         error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
-        strip_px = size_px * np.exp(size_error + rng.normal(0, 0.02))
+        strip_px = size_px * np.exp(size_error / 2 + rng.normal(0, 0.02))
         strip = EDGE_STRIP.at(edge + size_px * error, strip_px, 1)
         found.append(
             View(
