@@ -44,12 +44,25 @@ class Window(NamedTuple):
             ((across.real, down.real, first.real), (across.imag, down.imag, first.imag))
         )
 
-    def sample(self, picture: Picture) -> Picture:
-        """Black beyond the picture. Four samples to a pixel average out noise and fine patterns."""
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        size = (self.columns, self.rows)
-        fine = cv2.warpAffine(picture, self.to_frame(2), (2 * size[0], 2 * size[1]), flags=flags)
-        return np.asarray(cv2.resize(fine, size, interpolation=cv2.INTER_AREA), np.uint8)
+    def onto(self, other: "Window", zoom: float = 1) -> Affine:
+        """The map from this grid's pixels to those of a parallel one, made `zoom` times as fine."""
+        x, y = zoom * (self.across / other.across).real, zoom * (self.down / other.down).real
+        first = self.point(0.5, 0.5) - other.corner
+        left, top = zoom * (first / other.across).real, zoom * (first / other.down).real
+        return np.array(((x, 0, left - 0.5), (0, y, top - 0.5)))
+
+    def fine(self, picture: Picture) -> Picture:
+        """Four samples to a pixel, and black beyond the picture."""
+        return warped(picture, self.to_frame(2), (2 * self.columns, 2 * self.rows))
+
+
+def warped(picture: np.ndarray, to_picture: Affine, size: tuple[int, int]) -> np.ndarray:
+    return cv2.warpAffine(picture, to_picture, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def halved(fine: Picture) -> Picture:
+    """The mean of four samples has less noise than one, and no false patterns."""
+    return np.asarray(cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
 class Crop(NamedTuple):
@@ -75,12 +88,12 @@ HAND_CROP = Crop(64, 64, 2.5, 2.5, anchor_column=32)  # anchored at the middle o
 EDGE_STRIP = Crop(48, 96, 0.72, 2.1, anchor_column=30)  # anchored at its outer edge
 
 
-def tone_curves(hand_crop: Picture) -> Picture:
+def tone_curves(fine_hand_crop: Picture) -> Picture:
     """A look-up table that makes any skin, in any light, look much alike. It clips nothing."""
-    mean = np.clip(cv2.mean(hand_crop[22:42, 22:42])[:3], 1, 254)
+    mean = np.array(cv2.mean(fine_hand_crop[44:84, 44:84])[:3]).clip(1, 254)
     logs = np.log(SKIN_BGR * (255 - mean) / (mean * (255 - SKIN_BGR)))
     logs += (1 - COLOUR_CAST_REMOVED) * (logs.sum() / 3 - logs)
-    lifted = _LEVELS * np.clip(np.exp(logs), LEAST_GAIN, MOST_GAIN)
+    lifted = _LEVELS * np.exp(logs).clip(LEAST_GAIN, MOST_GAIN)
     return np.asarray(255 * lifted / (lifted + 255 - _LEVELS) + 0.5, np.uint8)[None]
 
 
@@ -91,15 +104,16 @@ class Backdrop(NamedTuple):
     gains: tuple[float, float, float] = (1, 1, 1)  # from its light to the frame's
 
 
-def network_input(bgr: Picture, window: Window, curves: Picture, room: Backdrop | None) -> Picture:
+def network_input(fine: Picture, window: Window, curves: Picture, room: Backdrop | None) -> Picture:
     """The toned crop, and a fourth channel: 0 on the known room, 255 off it, 128 if unknown."""
-    toned = cv2.LUT(bgr, curves)
-    pixels = cv2.cvtColor(toned, cv2.COLOR_BGR2BGRA)
-    if room is None:
-        pixels[..., 3] = 128
-    else:
-        known = window.sample(room.bgra)
-        relit = cv2.transform(known, np.eye(3, 4) * (*room.gains, 0))
-        gaps = cv2.cvtColor(cv2.absdiff(toned, cv2.LUT(relit, curves)), cv2.COLOR_BGR2GRAY)
-        pixels[..., 3] = np.where(known[..., 3] == 255, cv2.LUT(gaps, _CHANGE), 128)
+    pixels = cv2.cvtColor(cv2.LUT(halved(fine), curves), cv2.COLOR_BGR2BGRA)
+    pixels[..., 3] = 128
+    if room:
+        # One sample in four is enough here, if it is taken at the same place in both pictures.
+        size = (window.columns, window.rows)
+        known = warped(room.bgra, window.to_frame(2) * (2, 2, 1), size)
+        then = cv2.LUT(cv2.transform(known, np.eye(3, 4) * (*room.gains, 0)), curves)
+        now = cv2.LUT(cv2.resize(fine, size, interpolation=cv2.INTER_NEAREST), curves)
+        change = cv2.LUT(cv2.cvtColor(cv2.absdiff(now, then), cv2.COLOR_BGR2GRAY), _CHANGE)
+        np.copyto(pixels[..., 3], change, where=known[..., 3] == 255)
     return np.asarray(pixels, np.uint8)

@@ -26,6 +26,7 @@ from appliance.vision.crops import (
     Window,
     network_input,
     tone_curves,
+    warped,
 )
 from appliance.vision.frame import Picture
 from appliance.vision.layout import Points
@@ -48,7 +49,7 @@ OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
 class Edge(NamedTuple):
     reach_px: float  # how far the fingers reach outward, from the frame's corner
     strip: Window
-    bgr: Picture  # the strip's pixels
+    pixels: Picture  # as the network got them
     row_ends: Floats  # the column at which the fingers end, for every second row of them
 
 
@@ -60,7 +61,7 @@ class Measurement:
     root_area_px: float  # of the area that it does cover
     outward: complex
     window: Window
-    bgr: Picture  # the crop's pixels
+    pixels: Picture  # as the network got them
     curves: Picture
     hand: Floats  # the share of each cell of the crop that is hand
     fingers: Floats
@@ -129,9 +130,9 @@ class Measurer:
     ) -> Measurement:
         """The hand that is expected near `centre`, at about this size."""
         window, model = HAND_CROP.at(centre, size_px, outward), self._hand
-        crop = window.sample(bgr)
-        curves = tone_curves(crop)
-        cells = model(network_input(crop, window, curves, room))
+        fine = window.fine(bgr)
+        curves = tone_curves(fine)
+        cells = model(pixels := network_input(fine, window, curves, room))
         hand, fingers = model.map(cells[..., :4]), model.map(cells[..., 4:8])
         moments, cell = cv2.moments(hand), window.columns / len(hand)
         area = moments["m00"]
@@ -146,7 +147,7 @@ class Measurer:
             math.sqrt(area) * cell * abs(window.across),
             outward,
             window,
-            crop,
+            pixels,
             curves,
             hand,
             fingers,
@@ -182,15 +183,10 @@ class Measurer:
         rough = crop.point(cell * _outermost(_row_ends(hand.fingers), CROP_SOFTNESS_CELLS), 0)
         anchor = hand.centre + outward * ((rough - hand.centre) / outward).real
         strip = EDGE_STRIP.at(anchor, hand.size_px, outward)
-        pixels = strip.sample(bgr)
-        to_cells = cv2.invertAffineTransform(crop.to_frame(1 / cell)) @ np.vstack(
-            (strip.to_frame(), (0, 0, 1))
-        )
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        guide = cv2.warpAffine(
-            cv2.convertScaleAbs(hand.fingers, alpha=255), to_cells, pixels.shape[1::-1], flags=flags
-        )
-        channels = cv2.merge((network_input(pixels, strip, hand.curves, room), guide))
+        pixels = network_input(strip.fine(bgr), strip, hand.curves, room)
+        fingers = cv2.convertScaleAbs(hand.fingers, alpha=255)
+        guide = warped(fingers, strip.onto(crop, 1 / cell), (strip.columns, strip.rows))
+        channels = cv2.merge((pixels, guide))
         ends = _row_ends(self._edge.map(self._edge(np.asarray(channels, np.uint8))))
         tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS), 0)
         return Edge((tip / outward).real, strip, pixels, ends)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from appliance.vision.crops import Backdrop
 from appliance.vision.frame import Frame
 from appliance.vision.layout import Points
-from appliance.vision.measuring import Measurement, Measurer
+from appliance.vision.measuring import Edge, Measurement, Measurer
 from appliance.vision.steadying import Offset, missed_growth, missed_reach_px
 
 KEEP_LOGIT = -1.0  # a hand is still there while the hand-crop network is at least this sure
@@ -23,12 +23,6 @@ class State(Enum):
     MISSING = "missing"  # it is looked for where it was last seen
 
 
-class _Previous(NamedTuple):
-    hand: Measurement
-    frame: Frame
-    reach_px: float | None
-
-
 class Track:
     """Holds a hand's last two measurements, and the offsets that steady its edge and its size."""
 
@@ -39,11 +33,10 @@ class Track:
     def restart(self, hand: Measurement, frame: Frame, state: State) -> None:
         """The whole-frame network has found it here."""
         self.hand, self.frame, self.state = hand, frame, state
-        self.size_px = hand.size_px
+        self.size_px = hand.size_px  # steadied, while `follow` is asked to
         self.confirmed_s = frame.time_s  # when the whole-frame network was last sure of it
         self.fingers: Points | None = None  # kept only while calibrating
-        self._previous: _Previous | None = None
-        self._reach_px: float | None = None
+        self._edge: tuple[Edge, complex, float] | None = None  # with its hand's centre and time
         self._start, self._velocity_px_per_s = hand.centre, 0j
         self._edge_offset = Offset(EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX)
         self._size_offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
@@ -52,11 +45,7 @@ class Track:
     def centre(self) -> complex:
         return self.hand.centre
 
-    @property
-    def jumped(self) -> bool:
-        return self._previous is None
-
-    def follow(self, frame: Frame, room: Backdrop | None, measurer: Measurer) -> None:
+    def follow(self, frame: Frame, room: Backdrop | None, steady: bool, measurer: Measurer) -> None:
         last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
         hand = measurer.centred(frame.bgr, room, guess, last.size_px, last.outward)
@@ -67,21 +56,22 @@ class Track:
         moved = abs(hand.centre - self._start) > MOVED_SIZES * hand.size_px
         if moved or self.state is State.MISSING:
             self.state = State.SEEN
-        missed = missed_growth(self.frame.bgr, last, hand)
-        self.size_px = hand.size_px * math.exp(self._size_offset.update(missed, elapsed_s))
+        offset = self._size_offset.update(missed_growth(last, hand) if steady else 0, elapsed_s)
+        self.size_px = hand.size_px * math.exp(offset)
         self._velocity_px_per_s = (hand.centre - last.centre) / elapsed_s
-        self._previous = _Previous(last, self.frame, self._reach_px)
-        self.hand, self.frame, self._reach_px = hand, frame, None
+        self.hand, self.frame = hand, frame
 
-    def reach_px(self, room: Backdrop | None, measurer: Measurer) -> float:
-        """How far its fingers reach outward. Call it at most once for each frame."""
-        hand, last = self.hand, self._previous
+    def reach_px(self, room: Backdrop | None, measurer: Measurer) -> tuple[float, bool]:
+        """How far its fingers reach outward, and whether that is the first since it was found."""
+        hand, time_s, previous = self.hand, self.frame.time_s, self._edge
         edge = measurer.edge(self.frame.bgr, room, hand)
-        self._reach_px = edge.reach_px
-        if last is None or last.reach_px is None:
-            return edge.reach_px
-        sideways_px = ((hand.centre - last.hand.centre) / hand.outward).imag
+        self._edge = edge, hand.centre, time_s
+        if previous is None:
+            return edge.reach_px, True
+        last, last_centre, last_s = previous
+        sideways_px = ((hand.centre - last_centre) / hand.outward).imag
         moved_px = hand.outward * complex(edge.reach_px - last.reach_px, sideways_px)
-        missed_px = missed_reach_px(last.frame.bgr, edge, moved_px)
-        elapsed_s = max(self.frame.time_s - last.frame.time_s, 1e-3)
-        return edge.reach_px + self._edge_offset.update(missed_px, elapsed_s)
+        missed_px = missed_reach_px(last, edge, moved_px)
+        return edge.reach_px + self._edge_offset.update(
+            missed_px, max(time_s - last_s, 1e-3)
+        ), False

@@ -117,7 +117,10 @@ class Tracker:
         )
 
     def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
-        self._measurers.run([partial(track.follow, frame, room) for track in self._tracks])
+        # The pitch hand's size is averaged later, and steadying it would only delay the note.
+        self._measurers.run(
+            [partial(t.follow, frame, room, t is not self._roles.pitch) for t in self._tracks]
+        )
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
@@ -165,8 +168,9 @@ class Tracker:
 
     def _pitch_hand(self, track: Track, room: Backdrop | None) -> PitchHand:
         size_px = _size_px(track.frame)
-        edge_share = place(track.reach_px(room, self._measurers.own), self.layout.outward, size_px)
-        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], track.jumped)
+        reach_px, jumped = track.reach_px(room, self._measurers.own)
+        edge_share = place(reach_px, self.layout.outward, size_px)
+        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], jumped)
 
     def _volume_hand(self, track: Track) -> VolumeHand:
         hand, size_px = track.hand, _size_px(track.frame)

@@ -16,6 +16,7 @@ from appliance.vision.crops import (
     HAND_CROP,
     Backdrop,
     Window,
+    halved,
     network_input,
     tone_curves,
 )
@@ -69,7 +70,7 @@ def _senses(close_up: CloseUp, rng: Generator) -> tuple[Picture, Backdrop | None
 
 
 def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture]:
-    pixels = window.sample(bgr)
+    pixels = window.fine(bgr)
     curves = tone_curves(pixels)
     return network_input(pixels, window, curves, room), curves
 
@@ -104,16 +105,16 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         crop_px = size_px * np.exp(size_error + growth)
         window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
         crop, curves = _crop(bgr, window, room)
-        masks = cv2.resize(window.sample(close_up.masks), None, fx=0.5, fy=0.5)
+        masks = halved(halved(window.fine(close_up.masks)))
         error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
         strip_px = size_px * np.exp(size_error / 2 + rng.normal(0, 0.02))
         strip = EDGE_STRIP.at(edge + size_px * error, strip_px, 1)
         found.append(
             View(
                 crop,
-                np.asarray(masks, np.uint8),
-                network_input(strip.sample(bgr), strip, curves, room),
-                strip.sample(np.asarray(fingers, np.uint8)),
+                masks,
+                network_input(strip.fine(bgr), strip, curves, room),
+                halved(strip.fine(np.asarray(fingers, np.uint8))),
                 frame(window),
                 frame(strip),
                 near,
