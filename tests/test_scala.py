@@ -10,6 +10,11 @@ from appliance.errors import ThereminError
 from tools.bench.tones import settings_with
 
 FILE = "! a.scl\n!\nGamme tempérée \x85 à moi\n 4\n!\n 100.0 C#\n\t5/4   E\\\n 702. cents\n 2\n"
+UNCLEAR = (
+    r"400|700 c|7|3:2|3.0/2|3/2.0|1 1/2|1 200.0|1,200.0|1.200,0|1'200.0|7.0e2|7e2|7O0.0|440.0 Hz"
+    r"|4.0 semitones|7 steps|7 of 12|7/12 oct|7/12edo|3/2 cents|2^7/12|2^(7/12)*2|4\13<3>|4\0|50.0%"
+    r"|3/2 * 2|700.0 + 2.0|700.0-2.0|2 x 3/4"
+)
 
 
 def read(folder, content):
@@ -25,6 +30,8 @@ def read(folder, content):
         FILE.replace("\n", "\r\n").encode("utf-8-sig"),
         FILE.replace("\n", "\r").encode("utf-16"),
         b"\n4 notes\n100.\n5 / 4 ! a third\n\n702.0\n2/1\nwords after the last",
+        "cents\n4\n100c\n5/4 386.3\n702 cents // a fifth\n1200\N{CENT SIGN}\n".encode(),
+        b"steps\n4\n1\\12\n5/4 (major third)\n702 \\ 1200 G\n2^(12/12)\n",
         b"out of order\n5\n1902.0\n5/8\n-1100.0\n1/1\n1200.0",
     ],
 )
@@ -32,6 +39,12 @@ def test_every_spelling_gives_the_same_scale(tmp_path, content):
     tuning = read(tmp_path, content)
     assert tuning.scale == pytest.approx((0, 1, 12 * math.log2(5 / 4), 7.02))
     assert tuning.scale_period == 12
+
+
+@pytest.mark.parametrize("pitches", [r"4\12|7\12", "400c|700 cents", "2^(4/12)|2**(7/12)"])
+def test_steps_cents_and_powers_are_read_as_meant(tmp_path, pitches):
+    content = f"x|3|{pitches}|2/1".replace("|", "\n").encode()
+    assert read(tmp_path, content).scale == pytest.approx((0, 4, 7))
 
 
 def test_the_last_pitch_is_the_period(tmp_path):
@@ -48,6 +61,8 @@ def test_the_last_pitch_is_the_period(tmp_path):
         (b"x\n0\n", 2),
         (b"x\n1001\n" + b"2/1\n" * 1001, 2),
         (b"x\n3\n3/2\n2/1\n", 2),
+        (b"x\n2\n5/4\n3/2\n2/1\n", 2),
+        *((b"!\nx\n2\n%s\n2/1\n" % pitch.encode(), 4) for pitch in UNCLEAR.split("|")),
         (b"x\n2\n3/2\n!\n1/2\n", 5),
         *(
             (b"!\nx\n2\n%s\n2/1\n" % pitch, 4)

@@ -4,23 +4,22 @@ The format: https://www.huygens-fokker.org/scala/scl_format.html
 """
 
 import codecs
-import math
 import os
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from appliance.config.scala_pitch import is_bare_number, semitones_of
 from appliance.errors import ThereminError
 from appliance.settings import Settings
 from appliance.settings.music import LONGEST_PERIOD, MOST_DEGREES, SHORTEST_PERIOD
 
 LARGEST_FILE_BYTES = 256_000
-# Text may follow a value. More of a number may not: "3/2/1" and "701,9" are mistakes.
-_END = r"(?![\d.]|,\d|\s*/)"
-_COUNT = re.compile(rf"\d{{1,9}}{_END}")
-_CENTS = re.compile(r"[-+]?(\d{1,9}\.\d*|\.\d+)(?![\d.])")
-_RATIO = re.compile(rf"\+?(\d{{1,200}})(?:\s*/\s*(\d{{1,200}}))?{_END}")
+# The format takes 400 for 400/1. Above the period, or above 32/1, that is not what was meant.
+HIGHEST_BARE_SEMITONES = 60
+_COUNT = re.compile(r"\d{1,9}(?![\d.]|,\d|\s*/)")
 
 
 def with_scala_read(settings: Settings, folder: Path) -> Settings:
@@ -39,7 +38,7 @@ def _semitones(path: Path) -> list[float]:
     def mistake(number: int, words: str) -> ThereminError:
         return ThereminError(f"{path}, line {number}: {words}.")
 
-    # Not splitlines(), which also breaks at Latin-1's 0x85.
+    # Not splitlines(), which also breaks at characters that editors do not.
     texts = [text.strip() for text in re.split(r"\r\n?|\n", _read(path).rstrip())]
     uncommented = [line for line in enumerate(texts, 1) if not line[1].startswith("!")]
     # The first is the description, which may be empty.
@@ -51,16 +50,25 @@ def _semitones(path: Path) -> list[float]:
             f"{text[:40]!r} is not a count of notes from 1 to {MOST_DEGREES}. "
             "Write a line of description, then the count",
         )
-    if len(lines) <= count:
-        raise mistake(number, f"it counts {count} notes, and {len(lines) - 1} follow. Correct it")
+    # Words may follow the last pitch. Another pitch would be lost, and with it the true period.
+    beyond = takewhile(lambda line: semitones_of(line[1]) is not None, lines[count + 1 :])
+    if (found := len(lines[1 : count + 1]) + len(list(beyond))) != count:
+        raise mistake(number, f"it counts {count} notes, and {found} follow. Correct it")
     pitches = []
     for number, text in lines[1 : count + 1]:
-        if (pitch := _pitch(text)) is None:
+        if (pitch := semitones_of(text)) is None:
             raise mistake(
                 number,
                 f"{text[:40]!r} is not a pitch. Write a ratio such as 3/2, or cents such as 701.96",
             )
         pitches.append(pitch)
+    for (number, text), pitch in zip(lines[1:], pitches, strict=False):
+        if is_bare_number(text) and pitch > min(pitches[-1], HIGHEST_BARE_SEMITONES) > 0:
+            raise mistake(
+                number,
+                f"{text[:40]!r} would be a ratio, of {pitch / 12:.1f} octaves. "
+                "Write cents with a point, as 400.0, or a ratio with a stroke, as 5/1",
+            )
     if not SHORTEST_PERIOD <= pitches[-1] <= LONGEST_PERIOD:
         raise mistake(
             number,
@@ -68,16 +76,6 @@ def _semitones(path: Path) -> list[float]:
             f"{100 * SHORTEST_PERIOD:g} to {100 * LONGEST_PERIOD:g} cents. An octave is 2/1",
         )
     return pitches
-
-
-def _pitch(text: str) -> float | None:
-    if match := _CENTS.match(text):
-        return float(match[0]) / 100
-    if match := _RATIO.match(text):
-        over, under = int(match[1]), int(match[2] or 1)
-        if over and under:
-            return 12 * math.log2(over / under)
-    return None
 
 
 def _read(path: Path) -> str:
@@ -91,6 +89,6 @@ def _read(path: Path) -> str:
         raise ThereminError(f"Cannot read the scale {path}: {cause}. {cure}") from error
     if len(content) > LARGEST_FILE_BYTES:
         raise ThereminError(f"{path} is over {LARGEST_FILE_BYTES // 1000} kB. {cure}")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    return content.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+    # A description may be in Latin-1 or any other code page, but it is not used.
+    utf_16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if utf_16 else "utf-8-sig", "replace")
