@@ -118,6 +118,21 @@ def test_no_change_of_settings_clicks_on_either_channel_or_in_an_echo(block):
     assert click_db(frames.reshape(-1, 2)) < -66
 
 
+@pytest.mark.parametrize(("key", "channel"), [("sound.ceiling_db", 0), ("tuning.preview_db", 1)])
+def test_a_level_rises_evenly_over_seconds_and_falls_at_once(key, channel):
+    def peaks_db(level_db, tenths):
+        stage.renderer.configure(settings_with(PREVIEW | {key: level_db}))
+        parts = (stage.play(holding(0, 1 - channel), 0.1)[:, channel] for _ in range(tenths))
+        return np.array([20 * np.log10(np.abs(part).max()) for part in parts])
+
+    stage = Stage(PREVIEW | {key: -40.0})
+    quiet_db = peaks_db(-40.0, 5)[-1]
+    rising_db = peaks_db(-12.0, 22) - quiet_db
+    assert np.diff(rising_db, prepend=0).max() < 2
+    assert rising_db[-1] == pytest.approx(28, abs=0.1)
+    assert peaks_db(-40.0, 2)[-1] == pytest.approx(quiet_db, abs=0.1)
+
+
 def test_a_single_sample_at_a_time_gives_the_same_sound():
     single, whole = (Stage(WET, 8000, block) for block in (1, 64))
     levels = [stage.play(holding(), 0.5)[-800:].std() for stage in (single, whole)]

@@ -10,7 +10,7 @@ from appliance.signs import Cue
 from appliance.sound.cues import Cues
 from appliance.sound.effects import Effects
 from appliance.sound.oscillator import LAG_S, Oscillator
-from appliance.sound.ramp import Ramp, Samples
+from appliance.sound.ramp import Level, Ramp, Samples
 from appliance.sound.voice import Voice
 
 
@@ -20,16 +20,17 @@ class Renderer:
     Every stage keeps its peak within 1, and the last scales that to the ceiling.
     """
 
-    def __init__(self, settings: Settings, rate_hz: int) -> None:
+    def __init__(self, settings: Settings, rate_hz: int, from_db: float = 0) -> None:
+        """`from_db` is the ceiling that was heard last. A higher one is reached from there."""
         self._controls, self._oscillator = Controls(settings), Oscillator(rate_hz)
         self._voice = Voice(settings.voice, rate_hz)
         self._effects = Effects(settings.effects, rate_hz)
         self._cues = Cues(rate_hz)
-        # `_parted` is how far the second channel has changed from the sound to the preview.
-        self._peak, self._preview, self._parted = ramps = [Ramp(0, rate_hz) for _ in range(3)]
+        self._peak = Level(10 ** (min(from_db, settings.sound.ceiling_db) / 20), rate_hz)
+        self._preview = Level(10 ** (settings.tuning.preview_db / 20), rate_hz)
+        # How far the second channel has changed from the sound to the preview.
+        self._parted = Ramp(float(settings.tuning.preview), rate_hz)
         self.configure(settings)
-        for ramp in ramps:
-            ramp.jump(ramp.goal)
 
     def configure(self, settings: Settings) -> None:
         """Change settings in the middle of a note, without a click."""
