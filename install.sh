@@ -151,7 +151,8 @@ put() {
 
 check_settings() {
   local sample
-  if [[ ! -e $CONFIG ]]; then
+  # A file that has gone since the last install comes back as it last played.
+  if [[ ! -e $CONFIG ]] && ! "$release/bin/theremin" config restore --config "$CONFIG" 2>/dev/null; then
     sample=$("$release/bin/theremin" config sample)
     put "$CONFIG" 664 <<<"$sample"
   fi

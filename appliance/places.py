@@ -26,6 +26,10 @@ class Places(NamedTuple):
         return self.state_folder / "calibration.json"
 
     @property
+    def played(self) -> Path:
+        return self.state_folder / "played"
+
+    @property
     def takes(self) -> Path:
         return self.state_folder / "takes"
 

@@ -1,6 +1,8 @@
 """`theremin config`: what it prints, and what it does to the owner's file."""
 
 import shlex
+import shutil
+import stat
 import subprocess
 import sys
 import tomllib
@@ -17,6 +19,7 @@ from appliance.config.sample import sample
 from appliance.config.saving import change
 from appliance.config.source import Source
 from appliance.places import places
+from tests.scripted import scripted, status
 
 MINE = Path("mine.toml")
 HERE = "--config", "mine.toml"
@@ -28,8 +31,8 @@ def edited(theremin):
 
     def command(before, *arguments):
         MINE.write_bytes(before)
-        status, _, err = theremin("config", *arguments, *HERE)
-        assert status == 0, err
+        code, _, err = theremin("config", *arguments, *HERE)
+        assert code == 0, err
         return MINE.read_bytes()
 
     return command
@@ -56,7 +59,7 @@ def test_set_starts_from_the_sample_and_uses_the_commented_place(theremin):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (b'[Tuning]\n  Lowest="F#3"  # mine\n', b'[Tuning]\n  Lowest = "C3"  # mine\n'),
+        (b'[Tuning]\n  Lowest="F#3"  # mine\n', b'[Tuning]\n  Lowest="C3"  # mine\n'),
         (b"[tuning]\nlowest = F#3 # mine", b'[tuning]\nlowest = "C3" # mine\n'),
         (
             b"\xef\xbb\xbf[tuning]\r\noctave = 1\r\n\r\n[sound]",
@@ -64,10 +67,15 @@ def test_set_starts_from_the_sample_and_uses_the_commented_place(theremin):
         ),
         (b"# nothing yet", b'# nothing yet\n\n[tuning]\nlowest = "C3"\n'),
         (b"tuning.octave = 1\n[sound]\n", b'tuning.octave = 1\ntuning.lowest = "C3"\n[sound]\n'),
-        (b"tuning = {octave=1, lowest=99}\n", b'tuning.octave = 1\ntuning.lowest = "C3"\n'),
+        (b"tuning = {octave=1, lowest=99}\n", b'tuning = {octave=1, lowest="C3"}\n'),
+        (b"tuning = {octave = 1}\n", b'tuning = {octave = 1, lowest = "C3"}\n'),
+        (
+            b"[tuning]\nkey = F# # up\n[sound]\nceiling_db = -18 dB\n[tuning]\nlowest = A3\n",
+            b'[tuning]\nkey = F# # up\n[sound]\nceiling_db = -18 dB\n[tuning]\nlowest = "C3"\n',
+        ),
         (b'[tuning]\n# lowest = "E2"\n', b'[tuning]\n# lowest = "E2"\nlowest = "C3"\n'),
         (b'[tuning]\nlowest = "H3"\n', b'[tuning]\nlowest = "C3"\n'),
-        (b'[tuning]\nlowest = "A3 # open\n', b'[tuning]\nlowest = "C3" # open\n'),
+        (b'[tuning]\nlowest = "A3 # open\n', b'[tuning]\n#lowest = "A3 # open\nlowest = "C3"\n'),
         (b"[tuning]\nlowest = 99\nlowest = 98\n", b'[tuning]\nlowest = "C3"\n#lowest = 98\n'),
     ],
 )
@@ -145,6 +153,116 @@ def test_what_show_prints_gives_the_same_settings(theremin):
     assert Source(Path("shown.toml")).load() == Source(MINE).load()
 
 
+@pytest.mark.parametrize("preset", [None, "cello"])
+def test_what_show_prints_loads_again_at_the_limits(theremin, preset):
+    pitches = "".join(f"{1.2 * step:.4f}\n" for step in range(1, 1001))
+    Path("many.scl").write_text(f"many\n1000\n{pitches}")
+    own = "".join(f"[presets.p{n}]\ngestures.actions.own = 'mute'\n" for n in range(64))
+    actions = "".join(f"g{n} = 'preset p1'\n" for n in range(40))
+    MINE.write_text(f"tuning.scale = 'many.scl'\n[gestures.actions]\n{actions}{own}")
+    options = ("--preset", preset) if preset else ()
+    Path("shown.toml").write_text(theremin("config", "show", *HERE, *options).out)
+    assert Source(Path("shown.toml")).settings() == Source(MINE, preset=preset).settings()
+    scale = theremin("config", "get", "tuning.scale", *HERE).out
+    assert theremin("config", "set", "tuning.scale", scale).status == 0
+
+
+def test_a_preset_with_brackets_in_its_name_is_edited(edited):
+    before = b'[presets."Solo [live]"]\ntuning.octave = 1\n'
+    after = edited(before, "set", 'presets."Solo [live]".tuning.octave', "2")
+    assert after == before.replace(b"1", b"2")
+    assert edited(after, "reset", "presets.Solo [live]").count(b"#") == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "key", "after"),
+    [
+        (b"[tuning]\nscale = [\n0,\n7] # a\n", "tuning", b'[tuning]\n#scale = "chromatic" # a\n'),
+        (b"presets.a = {midi = {fine = 1}}\n", "presets.a", b"#presets.a = {midi = {fine = 1}}\n"),
+        (b"[sond]\nx = 'y\n[midi]\nfine = no\n", "sond", b"#[sond]\n#x = 'y\n[midi]\nfine = no\n"),
+    ],
+)
+def test_reset_turns_whole_values_into_comments(edited, before, key, after):
+    assert edited(before, "reset", key) == after
+
+
+def test_set_says_that_a_preset_is_new(theremin):
+    told = theremin("config", "set", "presets.celo.effects.reverb", "0.5").err
+    assert "no preset celo" in told
+    assert "Did you mean cello? `theremin config reset presets.celo`" in told
+    for known in ("Celo", "cello"):
+        assert theremin("config", "set", f"presets.{known}.effects.reverb", "0.6").err == ""
+
+
+@pytest.mark.parametrize(
+    ("idle", "cure"),
+    [
+        ("tuning.scale=major", "tuning.correction=1"),
+        ("presets.bass.tuning.scale=major", "presets.bass.tuning.correction=1"),
+        ("effects.delay_ms=100", "effects.delay=0.5"),
+        ("voice.brightness=1", "voice.name=saw"),
+        ("gestures.actions.one=mute", "gestures.enabled=true"),
+    ],
+)
+def test_set_says_when_another_setting_leaves_it_idle(theremin, idle, cure):
+    told = theremin("config", "set", idle).err
+    assert "changes nothing" in told
+    assert cure.partition("=")[0].removeprefix("presets.bass.") in told
+    assert theremin("config", "set", idle, cure).err == ""
+
+
+@pytest.mark.parametrize("words", ["pitch.low_edge=.5", "volume.full_size=.1", "camera.mirror=no"])
+def test_set_says_when_a_calibration_wins(theremin, words):
+    assert theremin("config", "set", words).err == ""
+    with scripted(status(calibration="made with a camera")):
+        assert "a calibration is in use" in theremin("config", "set", words).err
+    shutil.copy(Path(__file__).with_name("stored") / "0.2.0/calibration.json", places().calibration)
+    assert "a calibration is in use" in theremin("config", "set", words).err
+    assert theremin("config", "set", "volume.reversed=yes").err == ""
+
+
+def test_every_copy_of_a_private_file_is_private(theremin, editor):
+    MINE.write_text("midi.device = 'secret'\n")
+    MINE.chmod(0o600)
+    editor('echo typo >> "$1"')
+    for words in (["edit"], ["reset"], ["edit"]):
+        theremin("config", *words, *HERE)
+    assert len(list(Path().glob("*.bak"))) == 2
+    assert {stat.S_IMODE(path.stat().st_mode) for path in Path().iterdir()} == {0o600}
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_draft_that_is_older_than_the_settings_is_not_saved_over_them(theremin, editor, typed):
+    MINE.write_text("sound.ceiling_db = -12\n")
+    editor('echo "tuning.octave = 1" >> "$1"; ' * typed + "kill -HUP $PPID")  # as when SSH drops
+    subprocess.run([sys.executable, "-m", "appliance", "config", "edit", *HERE])
+    theremin("config", "set", "sound.ceiling_db", "-40", *HERE)
+    editor('touch "$1"')
+    assert theremin("config", "edit", *HERE).status == 0
+    assert MINE.read_text() == "sound.ceiling_db = -40.0\n"
+    assert any("octave" in path.read_text() for path in Path().glob("*.bak")) == typed
+
+
+def test_a_draft_is_not_adopted_by_quitting_the_editor(theremin, editor):
+    MINE.write_text("sound.ceiling_db = -40\n")
+    editor('sed -i s/-40/-6/ "$1"; exit 1')
+    theremin("config", "edit", *HERE)
+    editor("true")
+    assert "Your typing is in" in theremin("config", "edit", *HERE).err
+    assert Source(MINE).settings().sound.ceiling_db == -40
+    editor('sed -i "" "$1"')
+    theremin("config", "edit", *HERE)
+    assert Source(MINE).settings().sound.ceiling_db == -6
+
+
+def test_a_level_that_was_lowered_while_the_editor_was_open_stays_low(theremin, editor):
+    MINE.write_text("sound.ceiling_db = -12\nmidi.channel = 2\n")
+    editor('echo "tuning.octave = 1" >> "$1"; echo "sound.ceiling_db = -40" > mine.toml')
+    assert theremin("config", "edit", *HERE).status == 0
+    settings = Source(MINE).settings()
+    assert (settings.sound.ceiling_db, settings.tuning.octave, settings.midi.channel) == (-40, 1, 1)
+
+
 def test_edit_adopts_a_valid_draft(theremin, editor):
     editor('printf "[sound]\\nceiling_db = -30\\n" >> "$1"')
     assert theremin("config", "edit").status == 0
@@ -156,8 +274,8 @@ def test_edit_adopts_a_valid_draft(theremin, editor):
 def test_edit_keeps_the_typing_and_the_file_after_a_mistake(theremin, editor, ending):
     MINE.write_text("[sound]\n")
     editor(f'echo "celing_db = -30" >> "$1"{ending}')
-    status, _, err = theremin("config", "edit", *HERE)
-    assert (status, MINE.read_text()) == (1, "[sound]\n")
+    code, _, err = theremin("config", "edit", *HERE)
+    assert (code, MINE.read_text()) == (1, "[sound]\n")
     assert "Your typing is in mine.draft.toml" in err
     editor('sed -i s/celing/ceiling/ "$1"')
     assert theremin("config", "edit", *HERE).status == 0
@@ -190,9 +308,3 @@ def test_show_is_valid_toml_with_a_pasted_no_break_space(theremin):
     name = "USB\N{NO-BREAK SPACE}MIDI"
     assert theremin("config", "set", "midi.device", name).status == 0
     assert tomllib.loads(theremin("config", "show").out)["midi"]["device"] == name
-
-
-def test_check_says_that_the_service_refuses_an_empty_file(theremin):
-    places().config.parent.mkdir()
-    places().config.touch()
-    assert "last good settings" in theremin("config", "check").out

@@ -40,7 +40,7 @@ def test_an_edit_is_heard_and_a_bad_edit_is_not_even_after_a_reboot(box):
     box.until_silent()
     assert box.start().until_sounding(CEILING / 4) == pytest.approx(note - 1200, abs=10)
     assert "is empty" in box.until_fault(Part.SETTINGS)
-    box.write_settings()
+    box.write_settings("ceiling_db = -12\n")
     assert box.until_sounding() == pytest.approx(note, abs=10)
 
 

@@ -1,4 +1,5 @@
 import math
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -17,6 +18,16 @@ def test_a_link_that_nobody_reads_never_blocks_and_keeps_the_newest():
             link.send(number)
         assert link.newest() == 4999
         assert link.newest() is None
+
+
+def test_a_link_carries_more_than_a_datagram_holds_and_leaves_nothing_open():
+    with closing(Link()) as link:
+        open_before = len(os.listdir("/proc/self/fd"))
+        messages = [1, "a" * 230_000, 2, "b" * 3_000_000]
+        for message in messages:
+            link.send(message)
+        assert link.every() == messages
+        assert len(os.listdir("/proc/self/fd")) == open_before
 
 
 def test_percentiles_are_within_2_percent_and_leave_out_the_warm_up():

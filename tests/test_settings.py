@@ -17,6 +17,7 @@ from appliance.config.source import Source, find_preset
 from appliance.config.values import as_toml
 from appliance.errors import ThereminError
 from appliance.places import places
+from appliance.service.messages import VisionOrders
 from appliance.settings import Settings
 
 NUMBERS = [key for key in KEYS.values() if key.kinds in ({int}, {float})]
@@ -103,6 +104,33 @@ def test_values_are_understood_as_people_type_them(name, typed, value):
 
 def test_a_section_may_be_added_again_at_the_end():
     assert written(sample() + "[sound]\nceiling_db = -30").sound.ceiling_db == -30
+
+
+@pytest.mark.parametrize("more", ["", "[tuning]\nlowest = C3"])
+def test_any_valid_toml_is_read(more):
+    text = '[presets."Solo [live]"]\ntuning.octave = 1\n[presets."a=b # c"]\n'
+    text += 'midi.device = """\nx"""\ntuning.scale = [ # one = 1\n0,\n7 ]\n'
+    presets = presets_of(text + more)
+    assert presets["Solo [live]"].tuning.octave == 1
+    assert (presets["a=b # c"].midi.device, presets["a=b # c"].tuning.scale) == ("x", (0, 7))
+
+
+def test_names_need_no_quotes():
+    text = "[presets.Große Bühne]\n\xa0tuning.octave = 1\n\xa0\n[gestures.actions]\nmy wave = mute"
+    assert presets_of(text)["Große Bühne"].gestures.actions["my wave"] == "mute"
+
+
+@pytest.mark.parametrize("typed", ["0 2 3,5 7", "0, 2, 3,5, 7", "[0, 2, 3,5, 7]", "0;2;3,5;7"])
+def test_a_decimal_comma_in_a_list_is_not_split(refusal, typed):
+    assert "decimal point" in refusal("config", "set", "tuning.scale", *typed.split())
+    assert "decimal point" in refusal("demo", "--set", f"tuning.scale={typed}")
+    assert given_as("tuning.scale=0,2,3.5,7").tuning.scale == (0, 2, 3.5, 7)
+
+
+def test_a_preset_may_set_what_changes_without_closing_a_device():
+    presets = presets_of("[presets.left]\ncamera.mirror = false\nvision.network_hz = 6")
+    assert (presets["left"].camera.mirror, presets["left"].vision.network_hz) == (False, 6)
+    assert VisionOrders(presets["left"]).devices == VisionOrders(presets[PLAIN]).devices
 
 
 def test_text_is_taken_as_typed():
@@ -263,6 +291,12 @@ def test_a_bad_assignment_is_explained(refusal, assignment, message):
         (b"[gestures.actions]\nwave = 'mut'\nb = 'mute'", "line 2: gestures.actions.wave cannot"),
         (b"[gestures.actions]\na = 'mute'\nA = 'none'", "line 3: gestures.actions.A is already"),
         (b"[tuning]\nscale = 'absent.scl'", "line 2: Cannot read the scale"),
+        (b"[tuning]\nscale = [0, 2,\n\n[sound]\n", "line 2: tuning.scale cannot be [0, 2,"),
+        (b"[tuning]\nscale = [\n0,\n]\nkey = D\noctave = 9", "line 6: tuning.octave cannot"),
+        (b"[midi]\nchannel = 1\nchannel = 2", "line 3: midi.channel is already set"),
+        (b"[midi]\nfine = 1\n[midi]\nfine = 0", "line 4: midi.fine is already set on line 2"),
+        (b"[[midi]]\nchannel = 1", "line 1: there is no setting 'midi'"),
+        (b"[tuning]\nscale = 0 2 3,5 7", "line 2: tuning.scale cannot be '0 2 3,5 7'"),
         (b"[presets.Default]", "another name"),
         pytest.param(b"".join(b"[presets.a%d]\n" % n for n in range(99)), "64 presets", id="many"),
         pytest.param(b"midi.channel = 0x" + b"f" * 3900, "midi.channel", id="endless"),

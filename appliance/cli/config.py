@@ -1,22 +1,24 @@
 """`theremin config`: show, check and change the settings."""
 
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from appliance.cli import config_notes
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.config import sample as samples
-from appliance.config.built_in import BUILT_IN, PLAIN
-from appliance.config.entries import Entry, flattened
+from appliance.config.built_in import BUILT_IN
+from appliance.config.entries import Entry, flattened, read_text
 from appliance.config.keys import KEYS
 from appliance.config.load import anchored, names_file
-from appliance.config.names import PRESETS, Name, did_you_mean, resolve
+from appliance.config.mending import key_parts, typed_value
+from appliance.config.names import PRESETS, did_you_mean, resolve
+from appliance.config.played import Played
 from appliance.config.source import Source, find_preset
-from appliance.config.statements import key_parts, typed_value
 from appliance.config.values import as_toml
 from appliance.errors import ThereminError
 
@@ -31,9 +33,8 @@ def config() -> None:
 def show(source: Source) -> None:
     """Print every setting as TOML, and what each preset changes."""
     presets = source.load()
-    say(*samples.in_force(presets[find_preset(source.preset or PLAIN, presets)]))
-    if not source.preset:
-        say(*samples.preset_changes(presets))
+    chosen = source.preset and find_preset(source.preset, presets)
+    click.echo(samples.shown(presets, chosen), nl=False)
 
 
 @config.command()
@@ -66,8 +67,10 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
     from appliance.config.saving import change
 
     source, entries = Source(config), list(_entries(words))
+    remarks: list[str] = []
 
     def edit(text: str) -> str:
+        remarks.extend(config_notes.new_presets(source, text, entries))
         for name, value, _ in entries:
             # A table replaces the built-in preset of its name, so a new one begins as a copy.
             table = PRESETS, (name.preset or "").lower()
@@ -77,9 +80,9 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
             text = with_value(text, name, value)
         return text
 
-    change(source, edit)
+    notes = change(source, edit)
     say(*(f"{name} = {as_toml(value)}" for name, value, _ in entries))
-    _say_if_hidden(source, entries)
+    say(*notes, *remarks, *config_notes.unheard(source, entries), err=True)
 
 
 @config.command()
@@ -90,26 +93,27 @@ def edit(config: Path | None) -> None:
 
     source = Source(config)
     draft = Draft(source)
-    if draft.resumed:
-        say(f"Going on with the unsaved draft {draft.path}. Delete it to start afresh.", err=True)
+    say(*draft.notes, err=True)
     try:
         draft.open_editor()
-        while draft.changed and (mistake := draft.mistake()):
+        while draft.changed and draft.was_saved and (mistake := draft.mistake()):
             if not sys.stdin.isatty():
                 raise ThereminError(mistake)
             say(mistake, err=True)
             if not click.confirm("Edit it again?", default=True, err=True):
                 raise ThereminError("The settings are as they were.")
             draft.open_editor()
-        if draft.changed:
-            _say_saved(f"Saved {source.path}.", draft.adopt())
+        # To quit the editor without saving is no wish for an earlier draft.
+        if draft.changed and draft.was_saved:
+            _say_saved(source, f"Saved {source.path}.", draft.adopt())
         else:
             say("Nothing was changed.")
     finally:
         if draft.changed:
-            say(f"Your typing is in {draft.path}. `theremin config edit` opens it.", err=True)
+            again = source.command("edit")
+            say(f"Your typing is in {draft.path}. `{again}` opens it.", err=True)
         else:
-            draft.path.unlink(missing_ok=True)
+            draft.discard()
 
 
 @config.command()
@@ -118,9 +122,11 @@ def check(source: Source) -> None:
     """Find the first mistake in the file. The exit status is 1 if there is one."""
     text = source.read()
     presets, left_out = source.parse(text or "")
+    if objection := config_notes.objection(source, text):
+        raise ThereminError(objection)
     verdict = {
         None: "does not exist, so the defaults apply",
-        "": "is empty, so the defaults apply, but the service keeps its last good settings",
+        "": "is empty, so the defaults apply",
     }.get(text, "is valid")
     say(f"{source.path} {verdict}. Presets: {', '.join(presets)}.")
     say(*(f"The preset {name} is left out. {why}" for name, why in left_out.items()))
@@ -135,13 +141,13 @@ def reset(key: str | None, config: Path | None) -> None:
     KEY may also be a misspelt one that is in the file, or presets.NAME.
     """
     from appliance.config.editing import without
-    from appliance.config.saving import change, locked, replace
+    from appliance.config.saving import change, locked, save
 
     source = Source(config)
     if key is None:
         with locked(source.path):
-            backup = replace(source.path, samples.sample().encode(), keep_old=True)
-        _say_saved(f"Everything in {source.path} is at its default.", backup)
+            notes = save(source, samples.sample(), resetting=(), keep_old=True)
+        _say_saved(source, f"Everything in {source.path} is at its default.", notes)
         return
 
     def edit(text: str) -> str:
@@ -149,7 +155,39 @@ def reset(key: str | None, config: Path | None) -> None:
             resolve(key_parts(key), table=True)
         return edited
 
-    _say_saved(f"{key} is at its default.", change(source, edit, keep_old=True))
+    _say_saved(source, f"{key} is at its default.", change(source, edit, key_parts(key)))
+
+
+@config.command()
+@CONFIG
+def history(config: Path | None) -> None:
+    """List the versions of the file that have played, the latest first."""
+    for number, copy in enumerate(_played_copies(Source(config)), 1):
+        began = time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.stat().st_mtime))
+        say(f"{number:3}  {began}  {copy}")
+
+
+@config.command()
+@click.argument("number", type=click.IntRange(1), required=False)
+@CONFIG
+def restore(number: int | None, config: Path | None) -> None:
+    """Bring back settings that have played. The old file is kept beside them.
+
+    Without a NUMBER from `theremin config history`, they are the latest that differ from the file.
+    """
+    from appliance.config.saving import locked, save
+
+    source = Source(config)
+    copies = _played_copies(source)
+    with locked(source.path):
+        present = source.path.read_bytes() if source.path.exists() else None
+        others = (n for n, copy in enumerate(copies, 1) if copy.read_bytes() != present)
+        if not (number := number or next(others, None)):
+            raise ThereminError(f"{source.path} holds the only settings that have played.")
+        if number > len(copies):
+            raise ThereminError(f"There is no version {number}. See `{source.command('history')}`.")
+        notes = save(source, read_text(copies[number - 1]) or "", resetting=(), keep_old=True)
+    _say_saved(source, f"Version {number} is back in {source.path}.", notes)
 
 
 @config.command()
@@ -182,18 +220,13 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
                 yield anchored(entry, Path.cwd()) if in_here else entry
 
 
-def _say_saved(words: str, backup: Path | None) -> None:
-    say(f"{words} The old file is {backup}." if backup else words)
+def _played_copies(source: Source) -> list[Path]:
+    if copies := Played(source.path).copies():
+        return copies
+    raise ThereminError(f"No version of {source.path} has played yet, so there is none to give.")
 
 
-def _say_if_hidden(source: Source, entries: list[Entry]) -> None:
-    """Otherwise the owner would hear no change, and not know why."""
-    from appliance.service.client import connected
-
-    with suppress(ThereminError), connected() as client:
-        preset, presets = client.status().preset, source.load()
-        playing = presets.get(preset, presets[PLAIN])
-        for name in (entry.name for entry in entries if not entry.name.preset):
-            if name.key and name.key.of(playing) != name.key.of(presets[PLAIN]):
-                own = Name(preset, name.section, name.key, name.item)
-                say(f"The preset {preset} is playing, and has its own value: {own}.", err=True)
+def _say_saved(source: Source, words: str, notes: list[str]) -> None:
+    say(" ".join((words, *notes)))
+    if objection := config_notes.objection(source, source.read()):
+        say(f"It does not play yet. {objection}", err=True)

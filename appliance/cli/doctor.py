@@ -2,12 +2,14 @@
 
 import click
 
+from appliance.cli.debug import DEBUG
 from appliance.cli.options import with_source
 from appliance.cli.terminal import counted, say, say_row
 from appliance.config.source import Source
 
 
 @click.command()
+@DEBUG
 @with_source
 def doctor(source: Source) -> None:
     """Check everything, and give the cure for each problem. The exit status is 1 if there is one.

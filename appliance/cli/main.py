@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import click
 
+from appliance.cli.debug import DEBUG
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
 
@@ -61,6 +62,7 @@ class _LazyGroup(click.Group):
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@DEBUG
 @click.version_option(package_name="theremin-ai")
 def theremin() -> None:
     """A camera theremin: the right hand plays the pitch, the left hand the volume."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import click
 
+from appliance.cli.debug import DEBUG
 from appliance.cli.options import with_source
 from appliance.cli.terminal import say
 from appliance.config.source import Source
@@ -16,6 +17,7 @@ SETTLED_TURNS = 10
 
 
 @click.command()
+@DEBUG
 @with_source
 def serve(source: Source) -> None:
     """Play live until stopped, waiting for devices that are absent. systemd starts this."""

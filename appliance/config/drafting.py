@@ -3,56 +3,106 @@
 import os
 import shlex
 import subprocess
-from pathlib import Path
+from contextlib import suppress
 
+from appliance.config.editing import with_value, without
 from appliance.config.entries import read_text
+from appliance.config.losses import written
 from appliance.config.sample import sample
-from appliance.config.saving import locked, replace, writing
+from appliance.config.saving import check, keep_beside, locked, rescue, save, write_copy, writing
 from appliance.config.source import Source
-from appliance.durable import write_durably
+from appliance.durable import stamp
 from appliance.errors import ThereminError
 
 
 class Draft:
-    """It stays on disk until it is adopted, so no crash or lost connection loses the typing."""
+    """It stays on disk until it is adopted, so no crash or lost connection loses the typing.
+
+    Beside it lies the text that it began as, which tells whether the settings have moved on since.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self.path = source.path.with_name(f"{source.path.stem}.draft.toml")
+        self._base_path = self.path.with_name(f".{self.path.name}.base")
+        self.was_saved = False  # by the editor, in this run
         with writing(source.path):
-            self._original = self._stored()
-            self.resumed = self.path.exists() and self.changed
-            if not self.resumed:
-                write_durably(self.path, self._original)
+            self._base, self.notes = self._present()
+            left, began_as = (
+                path.read_bytes() if path.exists() else None
+                for path in (self.path, self._base_path)
+            )
+            if left not in (None, began_as, self._base):
+                if began_as == self._base:
+                    self.notes.append(f"Going on with the unsaved draft {self.path}.")
+                    return
+                self.notes.append(
+                    "An unsaved draft is older than the settings, so this one starts afresh. "
+                    f"The old draft is {keep_beside(self.path, left or b'', self.path)}."
+                )
+            self.discard()
+            write_copy(self._base_path, self._base, source.path)
+            write_copy(self.path, self._base, source.path)
 
     @property
     def changed(self) -> bool:
-        return self.path.exists() and self.path.read_bytes() != self._original
+        return self.path.exists() and self.path.read_bytes() != self._base
 
     def open_editor(self) -> None:
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "nano"
+        before = stamp(self.path)
         try:
             subprocess.run([*shlex.split(editor), self.path.absolute()], check=True)
         except (OSError, ValueError):
             raise ThereminError(f"Cannot run {editor!r}. Set EDITOR to your editor.") from None
         except subprocess.CalledProcessError:
             raise ThereminError(f"{editor!r} failed, so the settings are as they were.") from None
+        self.was_saved |= stamp(self.path) != before
 
     def mistake(self) -> str | None:
         try:
-            self._source.parse(read_text(self.path) or "")
+            check(self._source, read_text(self.path) or "")
         except ThereminError as error:
-            return str(error).replace(f"{self._source.path},", f"{self.path},")
+            return str(error).replace(str(self._source.path), str(self.path), 1)
         return None
 
-    def adopt(self) -> Path | None:
-        """Gives a backup of the file, if someone may have changed it since the draft began."""
+    def adopt(self) -> list[str]:
+        """Gives what else the owner should know."""
         with locked(self._source.path):
-            overtaken = self.resumed or self._stored() != self._original
-            backup = replace(self._source.path, self.path.read_bytes(), keep_old=overtaken)
-            self.path.unlink()
-        return backup
+            text, (present, rescued) = read_text(self.path) or "", self._present()
+            if overtaken := present != self._base:
+                text = self._with_changes_of(present, text)
+            notes = save(self._source, text, None, keep_old=overtaken or bool(rescued))
+            self.discard()
+        return notes
 
-    def _stored(self) -> bytes:
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self._base_path.unlink(missing_ok=True)
+
+    def _with_changes_of(self, present: bytes, text: str) -> str:
+        """What someone else saved meanwhile stays, unless the draft changes that same key."""
+        base, theirs, ours = (
+            {parts: entry[:2] for parts, entry in written(self._source, each).items()}
+            for each in (
+                self._base.decode(errors="replace"),
+                present.decode(errors="replace"),
+                text,
+            )
+        )
+        for parts in base | theirs if theirs else ():
+            if theirs.get(parts) != base.get(parts) == ours.get(parts):
+                name, value = theirs.get(parts) or base[parts]
+                if parts not in theirs:
+                    text = without(text, name.parts)
+                elif name.key:
+                    text = with_value(text, name, value)
+        return text
+
+    def _present(self) -> tuple[bytes, list[str]]:
         path = self._source.path
-        return path.read_bytes() if path.exists() else sample().encode()
+        with suppress(ThereminError):  # text in another encoding can still be edited
+            rescued, notes = rescue(self._source, read_text(path, must_exist=False))
+            if rescued:
+                return rescued.encode(), notes
+        return path.read_bytes() if path.exists() else sample().encode(), []

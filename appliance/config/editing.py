@@ -1,25 +1,39 @@
-"""Change one value in a file's text, and leave every other character as it is."""
+"""Change one value in a file's text with tomlkit, and leave the other lines as they are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from appliance.config.entries import BYTE_ORDER_MARK
-from appliance.config.names import PRESETS, Name, folded, resolve
-from appliance.config.sample import commented_default
-from appliance.config.statements import Statement, comment_of, split_lines, statements
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Comment, InlineTable, Item, Key, Table
+
+from appliance.config.documents import (
+    BYTE_ORDER_MARK,
+    Document,
+    Parts,
+    Rejected,
+    joined,
+    lines_of,
+    sections,
+)
+from appliance.config.mending import mended, only_path, toml
+from appliance.config.names import Name, folded, resolve
 from appliance.config.values import as_toml, as_toml_key
 from appliance.errors import ThereminError
 
-Parts = tuple[str, ...]
+MOST_REJECTED = 100  # lines of one section that one change may turn into comments
 
 
 def with_value(text: str, name: Name, value: object) -> str:
-    """The other lines need not be valid, so this can mend a file."""
-    page = _Page(text, name.folded)
-    if same := [each for each in page.statements if each.key and _path(each) == name.folded]:
-        for extra in reversed(same[1:]):
-            page.comment_out(extra)
-        page.rewrite(same[0], f"{as_toml_key(*same[0].key)} = {as_toml(value)}")
+    """The old value need not be valid, so this can mend a file."""
+    page = _Page(text, lambda path: path == name.folded)
+    if same := [pair for pair in page.pairs() if _path(pair.parts) == name.folded]:
+        same[0].set(value)
+        for extra in same[1:]:
+            extra.remove()
     else:
         page.add(name, value)
     return page.text()
@@ -27,103 +41,157 @@ def with_value(text: str, name: Name, value: object) -> str:
 
 def without(text: str, parts: Parts) -> str:
     """Whatever has this name or stands under it becomes a comment, even if it is misspelt."""
-    wanted = folded(parts)
+
+    def wanted(path: Parts) -> bool:
+        return path[: len(parts)] == folded(parts)
+
     page = _Page(text, wanted)
-    for each in reversed(page.statements):
-        if _path(each)[: len(wanted)] != wanted:
-            continue
-        name = _name(each)
-        if each.key and name and name.key and not (name.preset or name.key.is_table):
-            page.rewrite(each, commented_default(name.key))
-        elif each.key or not name or name.preset:  # a section's header stays, for its comments
-            page.comment_out(each)
+    for pair in list(page.pairs()):
+        if wanted(_path(pair.parts)) and not (pair.inline and wanted(_path(pair.parts[:-1]))):
+            name = _name(pair.parts)
+            is_plain = name and name.key and not (name.preset or name.key.is_table)
+            pair.remove(name.key.default if name and name.key and is_plain else None)
+    for section in page.sections:
+        name = _name(section.header)
+        # A section's own header stays, for its comments.
+        if section.header and wanted(folded(section.header)) and (not name or name.preset):
+            section.heading[0] = f"#{section.heading[0]}"
     return page.text()
 
 
+class _Pair(NamedTuple):
+    parts: Parts  # from the top of the file
+    holder: Any  # the table that it stands in
+    key: Key
+    item: Item
+    inline: bool
+
+    def set(self, value: object) -> None:
+        self.holder[self.key] = tomlkit.value(as_toml(value))
+
+    def remove(self, shown: object = None) -> None:
+        """A line becomes a comment, which shows this value or else its own."""
+        if self.inline:
+            del self.holder[self.key]
+            return
+        if shown is not None or "\n" in self.item.as_string():
+            self.set(self.item.unwrap() if shown is None else shown)
+        self.holder.item(self.key).trivia.indent += "#"
+
+
+class _Section(NamedTuple):
+    header: Parts
+    heading: list[str]  # the header's line, or every line of a section that cannot be read
+    body: Container | None
+
+    def pairs(self) -> Iterator[_Pair]:
+        return _pairs(self.header, self.body, False) if self.body is not None else iter(())
+
+
 class _Page:
-    def __init__(self, text: str, wanted: Parts) -> None:
-        self._mark = BYTE_ORDER_MARK if text.startswith(BYTE_ORDER_MARK) else ""
-        self._lines = split_lines(text.removeprefix(BYTE_ORDER_MARK))
-        ending = re.search(r"\r\n|\r|\n", text)
-        self._ending = ending[0] if ending else "\n"
-        for each in reversed(list(statements(self._lines))):
-            if isinstance(each.value, dict) and wanted[: len(_path(each))] == _path(each):
-                self.rewrite(each, *_spread(each.key, each.value))
-        self.statements = list(statements(self._lines))
+    """tomlkit gets each section by itself, since it too refuses one that comes twice."""
+
+    def __init__(self, text: str, is_target: Callable[[Parts], bool]) -> None:
+        self._text, typed = text, lines_of(text)
+        lines = typed if toml(joined(typed)) is not None else list(map(mended, typed))
+        self._as_typed = {new: old for new, old in zip(lines, typed, strict=True) if new != old}
+        self.sections = [_section(document, is_target) for document in sections(lines)]
+
+    def pairs(self) -> Iterator[_Pair]:
+        return (pair for section in self.sections for pair in section.pairs())
 
     def text(self) -> str:
-        return self._mark + "".join(self._lines)
-
-    def rewrite(self, old: Statement, *new: str) -> None:
-        first, *rest = self._lines[old.lines.start : old.lines.stop]
-        indent = first[: len(first) - len(first.lstrip())]
-        notes = [m[0] for line in (first, *rest) if (m := re.search(r"#[^\r\n]*", line))]
-        lines = [*notes, *new] if rest else [*new[:-1], "".join(new[-1:]) + comment_of(first)]
-        self._lines[old.lines.start : old.lines.stop] = [indent + n + self._ending for n in lines]
-
-    def comment_out(self, old: Statement) -> None:
-        for number in old.lines:
-            self._lines[number] = f"#{self._lines[number]}"
+        parts = (
+            joined(heading) + ("" if body is None else body.as_string())
+            for _, heading, body in self.sections
+        )
+        lines = [self._as_typed.get(line, line) for line in lines_of("".join(parts))]
+        found = re.search(r"\r\n?|\n", self._text)
+        mark = BYTE_ORDER_MARK if self._text.startswith(BYTE_ORDER_MARK) else ""
+        last_is_unended = lines and re.split(r"[\r\n]", self._text)[-1] == lines[-1] != ""
+        text = joined(lines).removesuffix("\n" if last_is_unended else "")
+        return mark + text.replace("\n", found[0] if found else "\n")
 
     def add(self, name: Name, value: object) -> None:
-        assert name.key
+        """In the table that holds its kin, so that valid TOML stays valid."""
+        for pair in reversed(list(self.pairs())):
+            if isinstance(pair.item, InlineTable) and _is_above(pair.parts, name):
+                rest = tomlkit.key(list(name.parts[len(pair.parts) :]))
+                pair.item.append(rest, tomlkit.value(as_toml(value)))
+                return
         home = name.parts[:2] if name.preset else name.parts[:-1]
         kin = [
-            each
-            for each in self.statements
-            if _path(each)[: len(home)] == folded(home)
-            and name.folded[: len(each.table)] == folded(each.table)
+            section
+            for section in self.sections
+            if section.body is not None and _is_above(section.header, name)
+            if any(
+                path[: len(home)] == folded(home)
+                for path in (folded(section.header), *(_path(p.parts) for p in section.pairs()))
+            )
         ]
-        table = kin[-1].table if kin else home
-        line = f"{as_toml_key(*name.parts[len(table) :])} = {as_toml(value)}"
         if not kin:
-            self._insert(len(self._lines), "", f"[{as_toml_key(*home)}]", line)
-        elif not (hint := self._commented(name)):
-            after = kin[-1].lines.stop
-            while self._lines[after : after + 1] and self._lines[after].startswith("#"):
-                after += 1  # they are about the line above, or a blank line would come first
-            self._insert(after if not kin[-1].key else kin[-1].lines.stop, line)
-        else:
-            line = f"{as_toml_key(*hint.key)} = {as_toml(value)}"
-            default = name.key.default.get(name.item) if name.item else name.key.default
-            if as_toml(hint.value) == as_toml(default):
-                self.rewrite(hint, line)
-            else:  # a value that the owner has put by
-                self._insert(hint.lines.stop, line)
-
-    def _commented(self, name: Name) -> Statement | None:
-        headers = {each.lines.start: each.table for each in self.statements if not each.key}
-        table: Parts = ()
-        for number, line in enumerate(self._lines):
-            table = headers.get(number, table)
-            if line.lstrip().startswith("#"):
-                for hint in statements([line.lstrip().removeprefix("#")]):
-                    if hint.key and folded(table + hint.key) == name.folded:
-                        return hint._replace(lines=range(number, number + 1))
-        return None
-
-    def _insert(self, number: int, *new: str) -> None:
-        if number and not self._lines[number - 1].endswith(("\n", "\r")):
-            self._lines[number - 1] += self._ending
-        self._lines[number:number] = [line + self._ending for line in new]
+            kin = [_Section(home, ["", f"[{as_toml_key(*home)}]"], tomlkit.document())]
+            self.sections += kin
+        _insert(max(kin, key=lambda section: len(section.header)), name, value)
 
 
-def _name(statement: Statement) -> Name | None:
-    try:
-        return resolve(statement.parts or (PRESETS,), table=not statement.key)
-    except ThereminError:
-        return None
+def _section(document: Document, is_target: Callable[[Parts], bool]) -> _Section:
+    header, lines = document.header, document.lines
+    for _ in range(MOST_REJECTED):
+        try:
+            document.read()
+            split = 1 if header else 0
+            return _Section(header, lines[:split], tomlkit.parse(joined(lines[split:])))
+        except Rejected as rejected:
+            if not is_target(_path(rejected.parts)):
+                break
+            number = rejected.line - document.first_line
+            lines[number] = f"#{lines[number]}"
+        except (TOMLKitError, RecursionError):
+            break
+    return _Section(header, lines, None)  # checking the result will name its mistake
 
 
-def _path(statement: Statement) -> Parts:
-    name = _name(statement)
-    return name.folded if name and name.key else folded(statement.parts)
+def _pairs(above: Parts, holder: Any, inline: bool) -> Iterator[_Pair]:
+    for key, item in list((holder if isinstance(holder, Container) else holder.value).body):
+        if key is not None:
+            parts = (*above, key.key)
+            if not isinstance(item, Table):  # that is only the first part of a dotted key
+                yield _Pair(parts, holder, key, item, inline)
+            if isinstance(item, Table | InlineTable):
+                yield from _pairs(parts, item, inline or isinstance(item, InlineTable))
 
 
-def _spread(parts: Parts, value: object) -> Iterator[str]:
-    """An inline table, as a line for each value."""
-    if not isinstance(value, dict):
-        yield f"{as_toml_key(*parts)} = {as_toml(value)}"
-        return
-    for part, inner in value.items():
-        yield from _spread((*parts, part), inner)
+def _insert(section: _Section, name: Name, value: object) -> None:
+    """In the place of its commented default, or else below its comment or the last value."""
+    assert section.body is not None and name.key
+    body, parts = section.body.body, name.parts[len(section.header) :]
+    start = stop = max((n + 1 for n, (key, _) in enumerate(body) if key is not None), default=0)
+    if not stop:  # comments straight under a header are about the section
+        others = (n for n, (_, item) in enumerate(body) if not isinstance(item, Comment))
+        start = stop = next(others, len(body))
+    default = name.key.default.get(name.item) if name.item else name.key.default
+    for number, (_, item) in enumerate(body):
+        hint: Any = isinstance(item, Comment) and toml(mended(item.trivia.comment[1:]))
+        if hint and _path(section.header + only_path(hint)) == name.folded:
+            for part in (parts := only_path(hint)):
+                hint = hint[part]
+            # Any other value is one that the owner has put by.
+            start, stop = number + (as_toml(hint) != as_toml(default)), number + 1
+            break
+    body[start:stop] = tomlkit.parse(f"{as_toml_key(*parts)} = {as_toml(value)}\n").body
+
+
+def _is_above(parts: Parts, name: Name) -> bool:
+    return name.folded[:-1][: len(parts)] == folded(parts)
+
+
+def _name(parts: Parts) -> Name | None:
+    with suppress(ThereminError):
+        return resolve(parts, table=True) if parts else None
+    return None
+
+
+def _path(parts: Parts) -> Parts:
+    name = _name(parts)
+    return name.folded if name and name.key else folded(parts)

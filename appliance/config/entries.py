@@ -5,21 +5,37 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from appliance.config.built_in import BUILT_IN
+from appliance.config.documents import Document, Parts, Rejected, documents
+from appliance.config.mending import key_parts, typed_value
 from appliance.config.names import Name, brief, resolve
-from appliance.config.statements import key_parts, split_lines, statements, typed_value
 from appliance.config.values import checked
 from appliance.errors import ThereminError
 
 LARGEST_FILE_BYTES = 1_000_000  # a video named by mistake is not read into memory
-MOST_PRESETS = 64
-MOST_ENTRIES = 2000
-BYTE_ORDER_MARK = "\ufeff"
+MOST_PRESETS = 64  # besides the built-in ones
+MOST_ACTIONS = 2000  # of gestures, in all presets together
+
+
+class Place(NamedTuple):
+    """Where a key stands. Its line is looked for only when a message needs it."""
+
+    path: Path
+    document: Document
+    parts: Parts
+
+    @property
+    def line(self) -> int:
+        return self.document.line_of(self.parts) + 1
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}"
 
 
 class Entry(NamedTuple):
     name: Name  # with no key, it only says that a preset exists
     value: object
-    origin: str
+    origin: Place | str
 
 
 def read_text(path: Path, must_exist: bool = True) -> str | None:
@@ -43,24 +59,19 @@ def read_text(path: Path, must_exist: bool = True) -> str | None:
 
 
 def file_entries(text: str, path: Path) -> list[Entry]:
-    entries: dict[tuple[str, ...], Entry] = {}
-    presets = set()
-    lines = split_lines(text.removeprefix(BYTE_ORDER_MARK))
-    for count, statement in enumerate(statements(lines), 1):
-        with blaming(origin := f"{path}, line {statement.lines.start + 1}"):
-            if statement.mistake:
-                raise ThereminError(statement.mistake)
-            for name, value in flattened(statement.parts, statement.value if statement.key else {}):
-                first = entries.get(name.folded)
-                if first and name.key:
-                    line = first.origin.rpartition(", ")[2]
-                    raise ThereminError(f"{name} is already set on {line}. Remove one of them.")
-                entries.setdefault(name.folded, Entry(name, value, origin))
-                presets |= {name.preset.casefold()} if name.preset else set()
-            if len(presets) > MOST_PRESETS or max(count, len(entries)) > MOST_ENTRIES:
-                raise ThereminError(
-                    f"a file may hold {MOST_PRESETS} presets and {MOST_ENTRIES} entries at most."
-                )
+    entries: dict[Parts, Entry] = {}
+    presets, actions = set(), 0
+    try:
+        for document in documents(text):
+            for part, tree in document.read().items():
+                for entry in _placed(Place(path, document, (part,)), tree):
+                    name, first = entry.name, entries.setdefault(entry.name.folded, entry)
+                    presets |= {name.preset.casefold()} - BUILT_IN.keys() if name.preset else set()
+                    actions += bool(name.item)
+                    with blaming(entry.origin):
+                        _refuse_excess(entry, first, len(presets), actions)
+    except Rejected as error:
+        raise ThereminError(f"{path}, line {error.line + 1}: {error}") from None
     return list(entries.values())
 
 
@@ -77,10 +88,10 @@ def assignment_entries(assignment: str) -> list[Entry]:
     return [Entry(name, value, "--set") for name, value in pairs]
 
 
-def flattened(parts: tuple[str, ...], value: object) -> Iterator[tuple[Name, object]]:
+def flattened(parts: Parts, value: object) -> Iterator[tuple[Name, object]]:
     """Each single value at or under this name, checked."""
     name = resolve(parts, table=isinstance(value, dict))
-    if isinstance(value, dict) and (not name.key or (name.key.is_table and not name.item)):
+    if isinstance(value, dict) and name.is_table:
         if name.preset:
             yield Name(name.preset), None
         for part, inner in value.items():
@@ -90,8 +101,29 @@ def flattened(parts: tuple[str, ...], value: object) -> Iterator[tuple[Name, obj
 
 
 @contextmanager
-def blaming(origin: str) -> Iterator[None]:
+def blaming(origin: Place | str) -> Iterator[None]:
     try:
         yield
     except ThereminError as error:
         raise ThereminError(f"{origin}: {error}") from None
+
+
+def _placed(place: Place, value: object) -> Iterator[Entry]:
+    """A table is taken apart here, so that a mistake in it gets its own line."""
+    with blaming(place):
+        table = value if isinstance(value, dict) and resolve(place.parts, True).is_table else None
+        pairs = list(flattened(place.parts, value if table is None else {}))
+    yield from (Entry(name, read, place) for name, read in pairs)
+    for part, inner in (table or {}).items():
+        yield from _placed(place._replace(parts=(*place.parts, part)), inner)
+
+
+def _refuse_excess(entry: Entry, first: Entry, presets: int, actions: int) -> None:
+    if entry.name.key and first is not entry and isinstance(first.origin, Place):
+        raise ThereminError(
+            f"{entry.name} is already set on line {first.origin.line}. Remove one of them."
+        )
+    if presets > MOST_PRESETS or actions > MOST_ACTIONS:
+        raise ThereminError(
+            f"a file may hold {MOST_PRESETS} presets and {MOST_ACTIONS} gesture actions at most."
+        )

@@ -11,9 +11,9 @@ from msgspec.structs import fields
 from appliance.settings import Settings
 
 SECTIONS = {section.name: section.type for section in fields(Settings)}
-# A preset changes in mid-note, so it may not close a device.
-_DEVICE_SECTIONS = ("camera", "vision", "panel")
-_DEVICE_KEYS = ("sound.device", "sound.rate_hz", "sound.period_frames")
+# A preset changes in mid-note, so it may not close a device. These keys change while it stays open.
+_DEVICE_SECTIONS = ("camera", "vision", "panel", "sound")
+_LIVE_KEYS = ("camera.mirror", "vision.network_hz", "sound.ceiling_db")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Key:
 
     @property
     def opens_device(self) -> bool:
-        return self.section in _DEVICE_SECTIONS or self.name in _DEVICE_KEYS
+        return self.section in _DEVICE_SECTIONS and self.name not in _LIVE_KEYS
 
     @property
     def default(self) -> Any:

@@ -30,6 +30,10 @@ class Name(NamedTuple):
     def folded(self) -> tuple[str, ...]:
         return folded(self.parts)
 
+    @property
+    def is_table(self) -> bool:
+        return not self.key or (self.key.is_table and not self.item)
+
     def __str__(self) -> str:
         return ".".join(self.parts)
 

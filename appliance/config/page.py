@@ -1,10 +1,10 @@
 """Writes the reference page: `python -m appliance.config.page > docs/settings.md`."""
 
 from appliance.config.built_in import BUILT_IN
-from appliance.config.entries import MOST_ENTRIES, MOST_PRESETS
+from appliance.config.documents import MOST_LINES
+from appliance.config.entries import MOST_ACTIONS, MOST_PRESETS
 from appliance.config.keys import KEYS, SECTIONS
 from appliance.config.names import LONGEST_NAME
-from appliance.config.statements import LONGEST_LINE
 from appliance.config.values import LONGEST_LIST, LONGEST_TEXT, as_toml
 
 OPENING = f"""\
@@ -43,21 +43,23 @@ theremin play --config mine.toml --preset low --set camera.mirror=false
 | Also understood | A value without quotes or in curly ones; `True`, `yes`, `on` and their \
 opposites; a number with its unit; a list as `0, 2, 4`; a section that comes twice |
 | Refused, with its line | An unknown key or section, a key that is set twice, a value out of \
-range, and a pair that contradict each other |
+range, a pair that contradict each other, and a comma that may be a decimal point, as in \
+`0 2 3,5 7`. In a TOML array a comma always parts two numbers |
 | A table of names | Its entries are added to those of the layer below, and replace those of the \
 same name |
 | Relative paths | Unless a key says otherwise, from the file's folder in the usual file. \
 From the current folder in `--set` \
 and in a `--config` file, except that a Scala file is looked for beside the file that names it |
-| Limits | 1 MB, {MOST_PRESETS} presets, {MOST_ENTRIES} values and headers, and {LONGEST_LINE} \
-characters a line. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, and a list \
-{LONGEST_LIST} numbers |
+| Limits | 1 MB, {MOST_LINES} lines, {MOST_PRESETS} presets besides the built-in ones, and \
+{MOST_ACTIONS} gesture actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
+and a list {LONGEST_LIST} numbers |
 
 ## Presets
 
-A `[presets.NAME]` table holds `section.key = value` lines. It may not change a device: `camera`,
-`vision`, `panel`, `sound.device`, `sound.rate_hz` or `sound.period_frames`. `default` is the
-settings without a preset. A table with the name of a built-in preset replaces it whole.
+A `[presets.NAME]` table holds `section.key = value` lines. It may not change a device: of
+`camera`, `vision`, `panel` and `sound` it may set only `camera.mirror`, `vision.network_hz` and
+`sound.ceiling_db`. `default` is the settings without a preset. A table with the name of a built-in
+preset replaces it whole.
 
 A built-in preset that contradicts the file is left out, and `theremin config check` says why. So is
 any preset that contradicts a `--set`, except that the one asked for is refused. Where a `--set`

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from appliance.config.built_in import PLAIN
 from appliance.config.keys import KEYS, SECTIONS, Key
-from appliance.config.load import Presets
+from appliance.config.load import Presets, find_name
 from appliance.config.names import PRESETS
 from appliance.config.values import as_toml, as_toml_key
 from appliance.settings import Settings
+from appliance.settings.gestures import named_presets
 
 OPENING = """\
 # Theremin.AI's settings. Saving this file changes the instrument as it plays.
@@ -37,16 +38,24 @@ def sample() -> str:
             if key.is_table:
                 lines += [f"[{key.name}]", *(f"#{line}" for line in _rows(key.default)), ""]
             else:
-                lines += [commented_default(key), ""]
+                lines += [_commented_default(key), ""]
     return "\n".join(lines) + CLOSING
 
 
-def commented_default(key: Key) -> str:
+def _commented_default(key: Key) -> str:
     return f"#{key.field} = {as_toml(key.default)}"
 
 
-def in_force(settings: Settings) -> Iterator[str]:
-    """Lines that give the same settings when they are read as a file."""
+def shown(presets: Presets, chosen: str | None = None) -> str:
+    """A file that gives these presets, or the chosen one and those that its gestures name."""
+    plain = presets[chosen or PLAIN]
+    if chosen:
+        named = {find_name(name, list(presets)) for name in named_presets(plain.gestures)}
+        presets = {name: settings for name, settings in presets.items() if name in named}
+    return "\n".join([*_in_force(plain), *_preset_changes(presets, plain)]) + "\n"
+
+
+def _in_force(settings: Settings) -> Iterator[str]:
     for section in SECTIONS:
         yield f"[{section}]"
         for key in _keys(section):
@@ -57,13 +66,17 @@ def in_force(settings: Settings) -> Iterator[str]:
         yield ""
 
 
-def preset_changes(presets: Presets) -> Iterator[str]:
+def _preset_changes(presets: Presets, plain: Settings) -> Iterator[str]:
     for name, settings in presets.items():
         if name != PLAIN:
             yield f"[{as_toml_key(PRESETS, name)}]"
             for key in KEYS.values():
-                if key.of(settings) != key.of(presets[PLAIN]):
-                    yield f"{key.name} = {as_toml(key.of(settings))}"
+                own, usual = key.of(settings), key.of(plain)
+                if key.is_table:
+                    rows = _rows({k: text for k, text in own.items() if usual.get(k) != text})
+                    yield from (f"{key.name}.{row}" for row in rows)
+                elif own != usual and not key.opens_device:
+                    yield f"{key.name} = {as_toml(own)}"
             yield ""
 
 

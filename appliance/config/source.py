@@ -1,5 +1,6 @@
 """Where a command's settings come from, so that live play can read them again."""
 
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,11 @@ class Source(NamedTuple):
     @property
     def path(self) -> Path:
         return self.named or places().config
+
+    def command(self, *words: str) -> str:
+        """The `theremin config` command line that does this to the same file."""
+        option = ("--config", str(self.named)) if self.named else ()
+        return shlex.join(("theremin", "config", *words, *option))
 
     def load(self) -> Presets:
         """Defaults, then the file, each preset and the assignments. Any mistake is raised."""

@@ -9,15 +9,16 @@ from appliance.config.keys import Key
 from appliance.config.names import Name, brief, did_you_mean
 from appliance.errors import ThereminError
 from appliance.notes import note_cents
+from appliance.settings.music import MOST_DEGREES
 
-# The settings travel with each picture to a monitor, in one packet.
 LONGEST_TEXT = 1000
-LONGEST_LIST = 256
+LONGEST_LIST = MOST_DEGREES  # `config show` gives a Scala file as a list
 AUDIBLE_HZ = (8, 20_000)
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_TIGHT_COMMA = re.compile(r"\d,\d")
 _MINUSES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 
 
@@ -25,13 +26,18 @@ def checked(name: Name, value: object) -> object:
     """Text may stand for any type, as it must on a command line."""
     assert name.key
     key = name.key
+    if tuple in key.kinds and isinstance(value, str):
+        with suppress(ValueError):
+            value = list(_numbers(_split(name, value)))
     if isinstance(value, str | list) and len(value) > (most := _longest(value)):
         raise ThereminError(f"{name} is too long. It may have a length of {most}.")
-    with suppress(ValueError, KeyError, OverflowError):
+    with suppress(ValueError, KeyError, OverflowError, RecursionError):
         return _text(value) if name.item else _converted(key, value)
-    shown = brief(repr(value) if isinstance(value, str) else as_toml(value))
+    shown = "that"
+    with suppress(ValueError, RecursionError):  # Python prints no endless number or nesting
+        shown = brief(repr(value) if isinstance(value, str) else as_toml(value))
     meant = did_you_mean(value, key.choices) if isinstance(value, str) else ""
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value):
+    if isinstance(value, str) and _TIGHT_COMMA.search(value):
         meant = "Write a decimal point as a dot, and thousands with nothing between."
     allowed = "text" if name.item else key.allowed
     raise ThereminError(f"{name} cannot be {shown}. It must be {allowed}. {meant}".strip())
@@ -101,10 +107,22 @@ def _number(value: object, unit: str = "") -> float:
     return number
 
 
+def _split(name: Name, text: str) -> list[str]:
+    """In `0,2,4` the commas part the numbers. In `0 2 3,5` the comma may be a decimal point."""
+    inner = text.strip().removeprefix("[").removesuffix("]").strip()
+    words = re.sub("[,;]", " ", inner).split()
+    if _TIGHT_COMMA.search(inner) and re.search(r"[\s;]", inner) and _numbers(words):
+        raise ThereminError(
+            f"{name} cannot be {brief(text)!r}, where a comma may be a decimal point. "
+            "Write a decimal point as a dot, and a space after each comma between numbers."
+        )
+    if not words:
+        raise ValueError(text)
+    return words
+
+
 def _numbers(value: object) -> tuple[float, ...]:
-    if isinstance(value, str) and value.strip():
-        value = value.strip().removeprefix("[").removesuffix("]").replace(",", " ").split()
-    if not isinstance(value, list | tuple) or len(value) > LONGEST_LIST:
+    if not isinstance(value, list | tuple):
         raise ValueError(value)
     return tuple(map(_number, value))
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from appliance.config.built_in import PLAIN
 from appliance.config.keys import KEYS
+from appliance.config.losses import Comparison
+from appliance.config.played import Played
 from appliance.config.source import Source
 from appliance.config.values import as_toml
 from appliance.devices.coral_bus import find_coral
@@ -24,7 +26,8 @@ from appliance.settings import Settings
 
 def examine(source: Source) -> Iterator[Finding]:
     try:
-        settings, mistake = source.settings(), None
+        settings = source.settings()
+        mistake = Comparison(source, source.read(), Played(source.path).last()).objection()
     except ThereminError as error:
         settings, mistake = Source(None, source.assignments).parse("").presets[PLAIN], str(error)
     for finding in _findings(source, settings, mistake):

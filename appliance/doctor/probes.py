@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import traceback
 from contextlib import closing, suppress
 
 from msgspec import DecodeError, msgpack
@@ -12,6 +13,7 @@ from msgspec import DecodeError, msgpack
 from appliance.doctor import findings
 from appliance.doctor.findings import Finding, ok, problem
 from appliance.errors import ThereminError
+from appliance.service.log import debugging
 from appliance.settings import Settings
 
 PATIENCE_S = 40  # a Zero 2 W may need ten to import the libraries from its SD card
@@ -21,10 +23,10 @@ CORAL_START_S = 20
 
 def probe(subject: str, settings: Settings) -> list[Finding]:
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, subject],
+        [sys.executable, "-P", "-X", "faulthandler", "-m", __name__, subject],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,  # libcamera and ALSA chatter there
+        stderr=None if debugging() else subprocess.DEVNULL,  # libcamera and ALSA chatter there
         start_new_session=True,
     )
     cure = "Reinstall." if subject == "runtime" else "Plug it in again, or reboot."
@@ -119,8 +121,10 @@ def _main(subject: str) -> None:
     try:
         found = {check.__name__: check for check in checks}[f"_{subject.lower()}"](settings)
     except ThereminError as error:
+        traceback.print_exc()
         found = [problem(subject, str(error))]
     except Exception as error:  # a broken installation is what a doctor is for
+        traceback.print_exc()
         found = [problem(subject, f"{type(error).__name__}: {error}. Reinstall, or report this.")]
     with answer:
         answer.write(msgpack.encode(found))

@@ -53,7 +53,7 @@ def devices(watched: Watched, settings: Settings) -> Iterator[Finding]:
         yield findings.coral(status.network, settings)
     else:
         yield note("Coral", "Not checked without a picture.")
-    for part in (Part.STORAGE, Part.CALIBRATION, Part.OUTPUTS, Part.GESTURES):
+    for part in (Part.STORAGE, Part.CALIBRATION, Part.RECORDING, Part.OUTPUTS, Part.GESTURES):
         if words := watched.fault(part):
             yield problem(part.value, words)
     if status.last_fault and status.last_fault not in status.faults:

@@ -6,9 +6,10 @@ class Allowance:
         self._burst, self._per_s = burst, per_s
         self._left, self._time_s = float(burst), 0.0
 
-    def take(self, now_s: float) -> bool:
+    def take(self, now_s: float, amount: int = 1) -> bool:
+        """All of the amount is granted while any is left, and the debt is waited off."""
         self._left = min(self._left + (now_s - self._time_s) * self._per_s, self._burst)
         self._time_s = now_s
         allowed = self._left >= 1
-        self._left -= allowed
+        self._left -= allowed * amount
         return allowed

@@ -50,7 +50,7 @@ def _use_card(
         with open_speaker(device, sound.rate_hz, period.frames) as speaker:
             report = report or AudioReport(duty.devices, speaker.mode, real_time)
             report.mode = speaker.mode
-            renderer = Renderer(duty.orders.settings, speaker.mode.rate_hz)
+            renderer = Renderer(duty.orders.settings, speaker.mode.rate_hz, duty.orders.heard_db)
             renderer.mute(duty.orders.muted)
             tap = SoundTap(sounds, speaker.mode.rate_hz)
             writer = _Writer(duty, speaker, renderer, motions, tap, report)
@@ -94,8 +94,9 @@ class _Writer:
             self.renderer.mute(orders.muted)
             if orders.settings != before.settings:
                 self.renderer.configure(orders.settings)
-            if orders.cue and orders.cue != before.cue:
-                self.renderer.cue(orders.cue[1])
+            for numbered in orders.cues:
+                if numbered not in before.cues:
+                    self.renderer.cue(numbered[1])
             if not orders.tapped:
                 self.tap.flush()
 

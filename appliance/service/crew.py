@@ -12,21 +12,29 @@ from appliance.devices.sound_cards import Card, choose
 from appliance.errors import ThereminError
 from appliance.service import messages
 from appliance.service.desk import Desk
-from appliance.service.device_settings import with_camera_of, with_card_of
+from appliance.service.device_settings import with_camera_of, with_card_of, without_gestures
 from appliance.service.fallback import Fallback
 from appliance.service.keeper import Keeper
 from appliance.service.link import Link
 from appliance.service.memory import LastGood
-from appliance.service.protocol import Sound, View, Watch
+from appliance.service.protocol import Gesture, Sound, View, Watch
 from appliance.settings import outputs
+from appliance.sound.ramp import RISE_S
 
 CARD_TURNS = 10  # between looks at which sound cards there are
 
 
 class Crew:
     def __init__(
-        self, stack: ExitStack, open_camera: CameraOpener, gesture_store: Path, proven: LastGood
+        self,
+        stack: ExitStack,
+        open_camera: CameraOpener,
+        gesture_store: Path,
+        proven: LastGood,
+        heard_db: float,
     ) -> None:
+        """`heard_db` is the ceiling that played last."""
+
         def link() -> Link[Any]:
             return stack.enter_context(closing(Link()))
 
@@ -34,13 +42,22 @@ class Crew:
             return stack.enter_context(closing(Keeper(name, when_orphaned, *arguments)))
 
         self.views: Link[View] = link()
+        # Not in the reports, of which only the newest counts.
+        self.gestures: Link[Gesture] = link()
         self.sounds: Link[Sound] = link()
         self.sends: Link[SendMidi | SendOsc] = link()
         to_audio, to_outputs = link(), link()
         # Orphaned, audio must still fade out and MIDI end its note. Vision may be stuck where only
         # SIGKILL reaches it.
         self.vision: Keeper[messages.VisionOrders, messages.VisionReport] = keeper(
-            "vision", signal.SIGKILL, to_audio, to_outputs, self.views, open_camera, gesture_store
+            "vision",
+            signal.SIGKILL,
+            to_audio,
+            to_outputs,
+            self.views,
+            self.gestures,
+            open_camera,
+            gesture_store,
         )
         self.outputs: Keeper[messages.OutputsOrders, messages.OutputsReport] = keeper(
             "outputs", signal.SIGTERM, to_outputs, self.sends
@@ -54,6 +71,8 @@ class Crew:
         self._no_card: str | None = None
         self._asked_for: str | None = None
         self._turns = 0
+        self._heard_db = self._rising_to_db = heard_db
+        self._risen_s = 0.0
 
     @property
     def keepers(self) -> tuple[Keeper, ...]:
@@ -73,12 +92,14 @@ class Crew:
         if settings.sound.device != self._asked_for:
             self._choose_card(settings.sound.device, desk.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
+        lean = without_gestures(settings)
         self.audio.order(
-            self.card and messages.AudioOrders(settings, self.card.device, muted, desk.cue, tapped)
+            self.card
+            and messages.AudioOrders(
+                lean, self.card.device, muted, desk.cues, tapped, self._heard_db
+            )
         )
-        self.outputs.order(
-            messages.OutputsOrders(settings, muted, desk.preset) if sending else None
-        )
+        self.outputs.order(messages.OutputsOrders(lean, muted, desk.preset) if sending else None)
         views_hz = max((watch.views_hz for watch in watches), default=0)
         self.vision.order(
             messages.VisionOrders(settings, calibration, desk.calibrating, views_hz, sending)
@@ -89,6 +110,7 @@ class Crew:
             keeper.turn(waited_s)
         self.camera_fallback.follow(self.vision, desk.settings)
         self.card_fallback.follow(self.audio, desk.settings)
+        self._follow_ceiling(desk.settings.sound.ceiling_db, waited_s)
         self._turns += 1
         if self._turns % CARD_TURNS == 0:
             self._asked_for = None
@@ -96,6 +118,13 @@ class Crew:
                 self.card_fallback.failed(desk.settings, self._no_card)
         if self.card and self.card.name and self.card_fallback.working:
             desk.choose(sound_card=self.card.name)
+
+    def _follow_ceiling(self, ceiling_db: float, waited_s: float) -> None:
+        """A card that is opened again during a rise, or for it, must not begin at its top."""
+        steady = ceiling_db == self._rising_to_db and self.card_fallback.working
+        self._rising_to_db, self._risen_s = ceiling_db, self._risen_s + waited_s if steady else 0
+        if ceiling_db < self._heard_db or self._risen_s > RISE_S:
+            self._heard_db = ceiling_db
 
     def _choose_card(self, device: str, remembered: str | None) -> None:
         self._asked_for = device

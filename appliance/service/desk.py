@@ -1,5 +1,7 @@
 """What the player has chosen, and what each command does to that."""
 
+import logging
+
 from msgspec.structs import replace
 
 from appliance import commands
@@ -9,7 +11,6 @@ from appliance.config.built_in import PLAIN
 from appliance.config.keys import KEYS
 from appliance.config.source import find_preset
 from appliance.errors import ThereminError
-from appliance.service.faults import Log
 from appliance.service.link import Link
 from appliance.service.memory import Choices, Memory
 from appliance.service.recorder import Recorder
@@ -18,6 +19,8 @@ from appliance.settings import Settings
 from appliance.signs import Cue
 
 MOST_SHIFT = int(KEYS["tuning.octave"].meta.le or 0)
+MOST_CUES = 4
+log = logging.getLogger(__name__)
 CUES = {
     Step.HANDS_AWAY: Cue.HANDS_AWAY,
     Step.LOW_POSE: Cue.LOW_POSE,
@@ -34,23 +37,27 @@ class Desk:
         reloading: Reloading,
         recorder: Recorder,
         sends: Link[commands.SendMidi | commands.SendOsc],
-        log: Log,
+        preset: str | None,
     ) -> None:
+        """`preset` is for this run only, until the player chooses another."""
         self._memory, self._reloading, self._recorder = memory, reloading, recorder
-        self._sends, self._log = sends, log
+        self._sends, self._passing_preset = sends, preset
         self.octave_shift = 0
-        self.cue: tuple[int, Cue] | None = None
+        self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
         self.calibrating = self._calibrations = 0
         self.progress: Progress | None = None
 
     @property
     def choices(self) -> Choices:
-        return self._memory.choices.value or Choices()
+        return self._memory.chosen
 
     @property
     def preset(self) -> str:
-        return self.choices.preset if self.choices.preset in self._reloading.presets else PLAIN
+        name = self._passing_preset or self.choices.preset
+        # The file may have changed the letter case of a preset's name.
+        spelt = (each for each in self._reloading.presets if each.casefold() == name.casefold())
+        return next(spelt, PLAIN)
 
     @property
     def settings(self) -> Settings:
@@ -61,11 +68,11 @@ class Desk:
         return replace(settings, tuning=replace(settings.tuning, octave=octave))
 
     def choose(self, **changes: object) -> None:
-        if (chosen := replace(self.choices, **changes)) != self.choices:
-            self._memory.choices.value = chosen
+        self._memory.choose(**changes)
 
     def sound(self, cue: Cue) -> None:
-        self.cue = (self.cue[0] + 1 if self.cue else 0), cue
+        number = self.cues[-1][0] + 1 if self.cues else 0
+        self.cues = (*self.cues, (number, cue))[-MOST_CUES:]
 
     def obey(self, command: Command) -> str:
         """Says what was done, or raises why not."""
@@ -102,7 +109,7 @@ class Desk:
         if progress.ended:
             self.calibrating = 0
             self._memory.calibration.value = progress.calibration or self._memory.calibration.value
-            self._log(f"Calibration {progress.step.value}: {progress.words}")
+            log.info("Calibration %s: %s", progress.step.value, progress.words)
 
     def abandon_calibration(self, why: str) -> None:
         if self.calibrating:
@@ -113,7 +120,7 @@ class Desk:
         names = list(presets)
         following = names[(names.index(self.preset) + 1) % len(names)]
         self.choose(preset=following if name is None else find_preset(name, presets))
-        self.octave_shift = 0
+        self.octave_shift, self._passing_preset = 0, None
         return f"Preset {self.preset}."
 
     def _calibrate(self) -> str:

@@ -1,4 +1,4 @@
-"""Which settings a device is opened with. The others change while it plays."""
+"""Which settings a device is opened with, and which a process needs."""
 
 from msgspec.structs import replace
 
@@ -13,3 +13,8 @@ def with_camera_of(settings: Settings, other: Settings) -> Settings:
 
 def with_card_of(settings: Settings, other: Settings) -> Settings:
     return replace(settings, sound=replace(other.sound, ceiling_db=settings.sound.ceiling_db))
+
+
+def without_gestures(settings: Settings) -> Settings:
+    """Their actions may be far larger than all the rest, and take that much longer to unpack."""
+    return replace(settings, gestures=Settings().gestures)

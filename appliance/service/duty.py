@@ -1,11 +1,13 @@
 """A child's life: open the device that the orders name, work, and open it again."""
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from appliance.errors import ThereminError
 from appliance.service.link import Link
+from appliance.service.log import log_cause
 from appliance.service.messages import AudioOrders, Opening, Trouble, VisionOrders
 from appliance.service.signals import Stop
 
@@ -14,6 +16,7 @@ Orders = TypeVar("Orders", AudioOrders, VisionOrders)
 # Trying again here is far quicker than starting a process. But libcamera and ALSA's plugins keep
 # what they once found, so a fresh process takes over now and then.
 RETRY_S, MOST_TRIES = 0.5, 60
+log = logging.getLogger(__name__)
 
 
 class Duty(Generic[Orders]):
@@ -45,6 +48,7 @@ class Duty(Generic[Orders]):
         while not self._stop.wanted:
             self.news()
             self.devices, self._changed, self._worked = self.orders.devices, False, False
+            log.debug("Opening a device, try %d, with %s", tries + 1, self.devices)
             self._reports.send(Opening())
             try:
                 work()
@@ -54,5 +58,6 @@ class Duty(Generic[Orders]):
                 tries += 1
                 if self._worked or tries == MOST_TRIES:
                     raise
+                log_cause(error)
                 self._reports.send(Trouble(self.devices, str(error)))
                 time.sleep(RETRY_S)

@@ -46,9 +46,10 @@ class Gesturing:
             self._worker.start()
         self._worker.wake.set()
 
-    def see(self, frame: Frame, hands: Hands) -> None:
+    def see(self, frame: Frame, hands: Hands) -> Gesture | None:
+        """Gives each gesture once."""
         if not self._enabled:
-            return
+            return None
         worker, playing = self._worker, hands.count > 1
         if playing:
             if not self._playing:
@@ -58,13 +59,14 @@ class Gesturing:
             worker.waiting.append((frame, hands, worker.interruptions))
             worker.wake.set()
         self._playing = playing
-        # One for each frame, so that each is reported.
+        self.problem = worker.problem
         if worker.found:
             gesture, interruptions = worker.found.popleft()
             # A slow board must not act on an old gesture in the middle of the next phrase.
             if interruptions == worker.interruptions:
                 self.latest = gesture
-        self.problem = worker.problem
+                return gesture
+        return None
 
     def close(self) -> None:
         self._worker.closing = True

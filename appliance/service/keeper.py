@@ -1,5 +1,6 @@
 """Keeps one child running: passes its orders on, hears its reports, and replaces it if it fails."""
 
+import logging
 import math
 import signal
 from typing import Generic, TypeVar
@@ -13,8 +14,10 @@ Report = TypeVar("Report")
 START_S, FROZEN_S = 60.0, 3.0
 LATE_S = 1.5  # a replay may pause for a second
 LEAVE_S = 2.0
+STACKS_S = 0.5  # this long before it counts as frozen, a child is asked where it stands
 # The first failure is mended at once, and one that repeats must not take a core.
 PAUSES_S, FORGIVEN_S = (0.0, 0.5, 1.0, 2.0), 20.0
+log = logging.getLogger(__name__)
 
 
 class Keeper(Generic[Orders, Report]):
@@ -34,7 +37,9 @@ class Keeper(Generic[Orders, Report]):
 
     @property
     def progressing(self) -> bool:
-        return self._patience_s == START_S or self._silent_s < LATE_S
+        """False only while a child that should be at work stands still."""
+        at_work = self._child and self._leaving_s == math.inf and self._patience_s != START_S
+        return not at_work or self._silent_s < LATE_S
 
     def order(self, orders: Orders | None) -> None:
         """None means that no child is wanted."""
@@ -74,10 +79,14 @@ class Keeper(Generic[Orders, Report]):
 
     def _watch(self, child: Child, waited_s: float) -> None:
         exit_code = child.process.exitcode  # read first, so that its last word is not missed
+        silent_before_s = self._silent_s
         self._silent_s, self._age_s = self._silent_s + waited_s, self._age_s + waited_s
         self._leaving_s -= waited_s
         for message in child.reports.every():
             self._hear(message)
+        child.pass_on_log()  # after the reports, since a traceback is sent before its fault
+        if silent_before_s < self._patience_s - STACKS_S <= self._silent_s:
+            child.ask_for_stacks()
         leaving = self._leaving_s < math.inf
         frozen = self._silent_s > self._patience_s and not leaving
         if exit_code is not None and not leaving:
@@ -89,6 +98,7 @@ class Keeper(Generic[Orders, Report]):
             return
         # One that is stuck in a driver outlasts even SIGKILL, so it is not waited for.
         child.close()
+        log.debug("The %s process is over, with exit code %s.", self._name, exit_code)
         self._child = self.report = None
         self._failures = 0 if self._age_s > FORGIVEN_S else self._failures
         # A frozen one has made the player wait already.

@@ -3,8 +3,11 @@
 A killed process can wedge a queue or a shared lock, but not a socket.
 """
 
+import errno
+import os
 import pickle
 import socket
+from array import array
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +15,7 @@ from typing import Generic, TypeVar
 
 Message = TypeVar("Message")
 LARGEST_BYTES = 212_992  # what Linux lets a datagram hold by default
+_ONE_FILE_BYTES = socket.CMSG_SPACE(array("i").itemsize)
 
 
 class Link(Generic[Message]):
@@ -24,11 +28,15 @@ class Link(Generic[Message]):
     def send(self, message: Message) -> None:
         data = pickle.dumps(message)
         try:
-            self._sending.send(data, socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            # The reader has stalled. Left full, the socket would keep the old and lose the new.
-            deque(self._waiting(), 0)
-            self._sending.send(data, socket.MSG_DONTWAIT)
+            self._send(data, [])
+        except OSError as error:
+            if error.errno != errno.EMSGSIZE:
+                raise
+            # What a datagram cannot hold travels as a file in memory.
+            with open(os.memfd_create("message"), "wb", buffering=0) as file:
+                file.write(data)
+                attached = socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", [file.fileno()])
+                self._send(b"", [attached])
 
     def newest(self) -> Message | None:
         """None if nothing was sent since the last call."""
@@ -46,8 +54,25 @@ class Link(Generic[Message]):
         self._sending.close()
         self._receiving.close()
 
-    def _waiting(self) -> Iterator[bytearray]:
+    def _send(self, data: bytes, attached: list[tuple[int, int, array]]) -> None:
+        try:
+            self._sending.sendmsg([data], attached, socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            # The reader has stalled. Left full, the socket would keep the old and lose the new.
+            deque(self._waiting(), 0)
+            self._sending.sendmsg([data], attached, socket.MSG_DONTWAIT)
+
+    def _waiting(self) -> Iterator[bytes | bytearray]:
         buffer = self._buffer = self._buffer or bytearray(LARGEST_BYTES)
         with suppress(BlockingIOError):
             while True:
-                yield buffer[: self._receiving.recv_into(buffer, 0, socket.MSG_DONTWAIT)]
+                size, attached, *_ = self._receiving.recvmsg_into(
+                    [buffer], _ONE_FILE_BYTES, socket.MSG_DONTWAIT
+                )
+                yield _content(array("i", attached[0][2])[0]) if attached else buffer[:size]
+
+
+def _content(descriptor: int) -> bytes:
+    with open(descriptor, "rb") as file:
+        file.seek(0)
+        return file.read()

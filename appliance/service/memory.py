@@ -1,26 +1,29 @@
 """The stored state. What cannot be saved still takes effect, and is saved when it can be."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from appliance.calibration.geometry import Calibration
 from appliance.config.built_in import PLAIN
+from appliance.config.played import Played
 from appliance.errors import ThereminError
 from appliance.places import Places
 from appliance.service.allowance import Allowance
 from appliance.settings import Settings
-from appliance.stored import read_stored, write_stored
+from appliance.stored import read_stored, replace_stored
 
 Content = TypeVar("Content")
+CHOOSE_AGAIN = "It starts muted. Choose the preset again, and run `theremin unmute`."
 
 
 class Choices(Struct, frozen=True):
-    muted: bool = False
-    preset: str = PLAIN
+    # Without defaults, so that a file which lacks one counts as damaged.
+    muted: bool
+    preset: str
     sound_card: str | None = None
 
 
@@ -32,8 +35,11 @@ class LastGood(Struct, frozen=True):
 
 
 class Slot(Generic[Content]):
-    def __init__(self, path: Path, kind: type[Content], cure: str) -> None:
-        self._path = path
+    def __init__(
+        self, path: Path, kind: type[Content], cure: str, like: Path | None = None
+    ) -> None:
+        """A new file gets the permissions of `like`."""
+        self._path, self._kind, self._like = path, kind, like
         self.value: Content | None = None
         self.damage: str | None = None
         try:
@@ -48,29 +54,53 @@ class Slot(Generic[Content]):
         return self.value != self._saved
 
     def save(self) -> None:
-        if self.damage:  # it may be a later version's, or be mended by hand
-            with suppress(OSError):
-                self._path.replace(self._path.with_suffix(".unreadable"))
-            self.damage = None
-        write_stored(self._path, self.value)
+        replace_stored(self._path, self._kind, self.value, self._like)
+        self._saved, self.damage = self.value, None
+
+
+class PlayedSlot:
+    """The text of the settings that played last. The earlier ones stay on the disk."""
+
+    def __init__(self, played: Played) -> None:
+        self._played = played
+        self.value = self._saved = played.last()
+
+    @property
+    def changed(self) -> bool:
+        return self.value != self._saved
+
+    def save(self) -> None:
+        self._played.keep(self.value or "")
         self._saved = self.value
 
 
 class Memory:
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, config: Path | None = None) -> None:
+        config = config or places.config
         folder, again = places.state_folder, "Calibrate again."
         self.calibration = Slot(places.calibration, Calibration, again)
         self.reset_calibration = Slot(folder / "calibration-reset.json", Calibration, again)
-        self.choices = Slot(folder / "choices.json", Choices, "Choose the preset again.")
-        self.last_good = Slot(folder / "last-good-settings.json", LastGood, "")
+        self.choices = Slot(folder / "choices.json", Choices, CHOOSE_AGAIN)
+        self.last_good = Slot(folder / "last-good-settings.json", LastGood, "", config)
+        self.played = PlayedSlot(Played(config, places))
         self.problem: str | None = None
         self._allowance = Allowance(30, 0.5)  # a stuck button must not wear out the SD card
 
+    @property
+    def chosen(self) -> Choices:
+        """A damaged file may have held a mute or a quiet preset, so silence is the safe guess."""
+        return self.choices.value or Choices(muted=bool(self.choices.damage), preset=PLAIN)
+
+    def choose(self, **changes: object) -> None:
+        if (chosen := replace(self.chosen, **changes)) != self.chosen:
+            self.choices.value = chosen
+
     def save(self, at_once: bool = False) -> None:
-        slots: tuple[Slot, ...] = (
+        slots: tuple[Slot | PlayedSlot, ...] = (
             self.reset_calibration,
             self.calibration,
             self.choices,
+            self.played,
             self.last_good,
         )
         # Removals come last, so that a power cut finds a calibration in one file or the other.

@@ -12,7 +12,6 @@ from appliance.devices.sound_mode import SoundMode
 from appliance.instrument.motion import Motion
 from appliance.service.device_settings import with_camera_of, with_card_of
 from appliance.service.histogram import Histogram
-from appliance.service.protocol import Gesture
 from appliance.settings import Settings
 from appliance.signs import Cue
 
@@ -66,8 +65,9 @@ class AudioOrders(NamedTuple):
     settings: Settings
     device: str
     muted: bool = False
-    cue: tuple[int, Cue] | None = None  # numbered, so that one tone can follow itself
+    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered, so that none is skipped
     tapped: bool = False
+    heard_db: float = 0  # the ceiling that a card which is opened now rises from
 
     @property
     def devices(self) -> object:
@@ -91,7 +91,6 @@ class VisionReport:
     too_dark: bool = False
     calibration_fits: bool = True
     progress: tuple[int, Progress] | None = None  # with its calibration's number
-    gesture: Gesture | None = None
     gesture_problem: str | None = None
     hands: int = 0
     frames: int = 0

@@ -45,6 +45,7 @@ class Part(Enum):
     STORAGE = "storage"
     CALIBRATION = "calibration"
     LIGHT = "light"
+    RECORDING = "recording"
     OUTPUTS = "outputs"
     GESTURES = "gestures"
     PANEL = "panel"

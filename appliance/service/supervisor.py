@@ -1,12 +1,13 @@
 """Live play's main loop. It owns the settings, the stored state, the socket and the panel."""
 
+import logging
 import os
 import selectors
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from appliance.commands import Command
+from appliance.commands import Command, Record
 from appliance.config.source import Source, find_preset
 from appliance.devices.camera import CameraOpener, open_camera
 from appliance.errors import ThereminError
@@ -16,8 +17,9 @@ from appliance.service import status
 from appliance.service.claim import claimed
 from appliance.service.crew import Crew
 from appliance.service.desk import Desk
-from appliance.service.faults import Faults, Log
+from appliance.service.faults import Faults
 from appliance.service.link import Link
+from appliance.service.log import logging_to
 from appliance.service.memory import LastGood, Memory
 from appliance.service.messages import REPORT_EVERY_S, Reports, VisionReport
 from appliance.service.panel_keeper import PanelKeeper
@@ -38,6 +40,8 @@ from appliance.service.signalling import Signalling
 from appliance.service.signals import Stop, stop_on_signals
 from appliance.signs import Cue
 
+log = logging.getLogger(__name__)
+
 
 @contextmanager
 def playing(
@@ -48,8 +52,13 @@ def playing(
     own: Places | None = None,
 ) -> Iterator["Supervisor"]:
     """Leaving the block fades the sound out. `own` keeps the run apart from the stored state."""
-    with claimed(places()), stop_on_signals() as stop, ExitStack() as stack:
-        yield Supervisor(stack, stop, source, Log(write_log), as_service, camera, own or places())
+    with (
+        claimed(places()),
+        stop_on_signals() as stop,
+        logging_to(write_log, as_service),
+        ExitStack() as stack,
+    ):
+        yield Supervisor(stack, stop, source, as_service, camera, own or places())
 
 
 class Supervisor:
@@ -58,30 +67,27 @@ class Supervisor:
         stack: ExitStack,
         stop: Stop,
         source: Source,
-        log: Log,
         as_service: bool,
         camera: CameraOpener,
         where: Places,
     ) -> None:
-        self._stop, self._log, self._source, self._as_service = stop, log, source, as_service
+        self._stop, self._source, self._as_service = stop, source, as_service
         self._began_s = time.monotonic()
-        self.faults, self._memory = Faults(log), Memory(where)
+        self.faults, self._memory = Faults(), Memory(where, source.path)
         stack.callback(self._memory.save, at_once=True)
-        # Somebody who starts play by hand is there to mend a mistake, and is told at once.
-        last_good = self._memory.last_good if as_service else None
-        self._reloading = Reloading(source, last_good)
-        proven = (last_good and last_good.value) or LastGood({})
+        self._reloading = reloading = Reloading(source, self._memory, as_service)
+        proven = (self._memory.last_good.value if as_service else None) or LastGood({})
         self._recorder = stack.enter_context(closing(Recorder(where.takes)))
-        self.crew = crew = Crew(stack, camera, where.gestures, proven)
-        self.desk = Desk(self._memory, self._reloading, self._recorder, crew.sends, log)
-        if source.preset:
-            self.desk.choose(preset=find_preset(source.preset, self._reloading.presets))
+        self.crew = crew = Crew(stack, camera, where.gestures, proven, reloading.last_ceiling_db)
+        preset = source.preset and find_preset(source.preset, reloading.presets)
+        self.desk = Desk(self._memory, reloading, self._recorder, crew.sends, preset)
         self._selector = stack.enter_context(selectors.DefaultSelector())
         self._server = stack.enter_context(closing(Server(self._selector, self._answer)))
         self._listen(where)
         presses: Link[Command] = stack.enter_context(closing(Link()))
         self._panel = stack.enter_context(closing(PanelKeeper(presses.send)))
         self._on_each(presses, self._obey_player)
+        self._on_each(crew.gestures, self._follow_gesture)
         self._on_each(crew.views, self._server.publish)
         self._on_each(crew.sounds, self._server.publish)
         self._history, self._signalling = status.History(), Signalling()
@@ -148,19 +154,21 @@ class Supervisor:
         )
 
     def _turn(self) -> None:
-        self._reloading.turn()
+        self._reloading.turn(self.desk.preset)
         if self._reloading.loads != self._loads:
             self._loads = self._reloading.loads
             self.crew.camera_fallback.problem = self.crew.card_fallback.problem = None
-            self._log(f"Read {self._source.path} again.")
+            log.info("Read %s again.", self._source.path)
         self.crew.turn(REPORT_EVERY_S, self.desk)
         self._follow_vision(self.crew.vision.report)
+        for cue in self._recorder.turn(REPORT_EVERY_S):
+            self.desk.sound(cue)
         self._history.add(self.crew.vision.report, self.crew.audio.report)
         self._order()
         self._panel.turn(self.desk.settings.panel)
         if self._as_service and not self._reloading.problem:
             proven = self.crew.camera_fallback.proven, self.crew.card_fallback.proven
-            self._memory.last_good.value = LastGood(self._reloading.presets, *proven)
+            self._memory.last_good.value = LastGood(self._reloading.storable, *proven)
         self._memory.save()
 
     def _order(self) -> None:
@@ -174,15 +182,17 @@ class Supervisor:
             return
         if report.progress and report.progress[0] == desk.calibrating != 0:
             desk.advance_calibration(report.progress[1])
-        if (gesture := report.gesture) and gesture != self._gesture:
-            self._gesture = gesture
-            if gesture.arming:
-                desk.sound(Cue.ARMED)
-            elif gesture.commanding and (
-                command := bound_command(gesture.name or "", desk.settings)
-            ):
-                desk.sound(Cue.CONFIRMED)
-                self._obey_player(command)
+
+    def _follow_gesture(self, gesture: Gesture) -> None:
+        log.debug("Gesture: %s, commanding: %s.", gesture.name, gesture.commanding)
+        self._gesture, desk = gesture, self.desk
+        command = bound_command(gesture.name or "", desk.settings) if gesture.commanding else None
+        if gesture.arming:
+            desk.sound(Cue.ARMED)
+        # The recorder answers for itself, once it knows.
+        elif command and self._obey_player(command) and not isinstance(command, Record):
+            desk.sound(Cue.CONFIRMED)
+        self._order()
 
     def _note_faults(self) -> None:
         crew, memory, vision = self.crew, self._memory, self.crew.vision.report
@@ -199,6 +209,7 @@ class Supervisor:
             Part.STORAGE: memory.problem or memory.choices.damage,
             Part.CALIBRATION: status.MISFIT if misfit else memory.calibration.damage,
             Part.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
+            Part.RECORDING: self._recorder.problem,
             Part.OUTPUTS: crew.outputs.report.problem
             if crew.outputs.report
             else crew.outputs.fault,
@@ -212,7 +223,7 @@ class Supervisor:
         for name, words in (("Camera", now.camera), ("Network", network), ("Sound", now.sound)):
             if words and words != self._announced.get(name) and now.state != "starting":
                 self._announced[name] = words
-                self._log(f"{name}: {words}")
+                log.info("%s: %s", name, words)
 
     def _answer(self, request: Request) -> Reply:
         if isinstance(request, AskStatus | Watch):
@@ -223,15 +234,18 @@ class Supervisor:
         except ThereminError as error:
             return Answer(False, status.text(error))
 
-    def _obey_player(self, command: Command) -> None:
-        """A button or a gesture, whose refusal has to be heard."""
+    def _obey_player(self, command: Command) -> bool:
+        """A button or a gesture, whose refusal has to be heard. True if it was done."""
         try:
             self._obey(command)
         except ThereminError as error:
-            self._log(str(error))
+            log.warning("%s", error)
             self.desk.sound(Cue.REFUSED)
+            return False
+        return True
 
     def _obey(self, command: Command) -> str:
+        log.debug("Command: %r", command)
         words = self.desk.obey(command)
         self._order()  # before saving, which a slow card can hold up
         self._memory.save()
@@ -248,4 +262,4 @@ class Supervisor:
         try:
             self._server.listen(where.socket, shared=where == BOX)
         except OSError as error:
-            self._log(f"Other commands cannot reach this one: {where.socket}: {error}")
+            log.warning("Other commands cannot reach this one: %s: %s", where.socket, error)

@@ -1,5 +1,6 @@
 """Packs frames for the clients that watch, on a thread that gives way to the tracker."""
 
+import logging
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -7,6 +8,8 @@ from appliance.schedule import yield_to_tracking
 from appliance.service.link import Link
 from appliance.service.protocol import View
 from appliance.service.views import Viewed, pack
+
+log = logging.getLogger(__name__)
 
 
 class ViewTap:
@@ -22,6 +25,8 @@ class ViewTap:
         time_s = viewed.moment.frame.time_s
         if time_s < self._due_s or (self._job and not self._job.done()):
             return
+        if self._job and (error := self._job.exception()):
+            log.error("A picture could not be sent:", exc_info=error)
         self._due_s = max(self._due_s, time_s - 0.5 / rate_hz) + 1 / rate_hz
         self._job = self._worker.submit(lambda: self._link.send(pack(viewed)))
 

@@ -9,6 +9,7 @@ from msgspec import Struct, msgpack
 from appliance.calibration.geometry import Calibration
 from appliance.instrument.motion import Motion
 from appliance.playback import Moment
+from appliance.service.device_settings import without_gestures
 from appliance.service.protocol import LARGEST_REPLY_BYTES, View
 from appliance.settings import Settings
 from appliance.vision.frame import Frame
@@ -30,7 +31,7 @@ class _Seen(Struct):
 
 def pack(viewed: Viewed) -> View:
     frame, hands, motion = viewed.moment
-    seen = _Seen(hands, motion, viewed.settings, viewed.calibration)
+    seen = _Seen(hands, motion, without_gestures(viewed.settings), viewed.calibration)
     packed = msgpack.encode(seen, enc_hook=_plain)
     for quality in (92, 70, 30):  # only a very noisy picture needs the lower ones
         jpeg = cv2.imencode(".jpg", frame.bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()

@@ -18,7 +18,7 @@ from appliance.service.gesturing import Gesturing
 from appliance.service.link import Link
 from appliance.service.messages import REPORT_EVERY_S, Stage, Tracked, VisionOrders, VisionReport
 from appliance.service.priority import ask_for_precedence
-from appliance.service.protocol import View
+from appliance.service.protocol import Gesture, View
 from appliance.service.signals import Stop
 from appliance.service.view_tap import ViewTap
 from appliance.service.views import Viewed
@@ -31,6 +31,7 @@ def run(
     to_audio: Link[Tracked],
     to_outputs: Link[Tracked],
     views: Link[View],
+    gestures: Link[Gesture],
     open_camera: CameraOpener,
     gesture_store: Path,
     first: VisionOrders,
@@ -49,7 +50,8 @@ def run(
             closing(ViewTap(views)) as tap,
         ):
             ask_for_precedence()
-            _Watcher(duty, camera, network, follower, gesturing, tap).watch(to_audio, to_outputs)
+            watcher = _Watcher(duty, camera, network, follower, gesturing, tap)
+            watcher.watch(to_audio, to_outputs, gestures)
 
     gc.freeze()
     duty.run(use_camera)
@@ -65,7 +67,9 @@ class _Watcher:
     tap: ViewTap
     calibrating: int = 0
 
-    def watch(self, to_audio: Link[Tracked], to_outputs: Link[Tracked]) -> None:
+    def watch(
+        self, to_audio: Link[Tracked], to_outputs: Link[Tracked], gestures: Link[Gesture]
+    ) -> None:
         duty, camera = self.duty, self.camera
         report: VisionReport | None = None
         self._obey()
@@ -78,8 +82,8 @@ class _Watcher:
             orders, moment = duty.orders, Moment(frame, hands, motion)
             if orders.outputs:
                 to_outputs.send(Tracked(motion, frame.time_s, received_s, sent_s, hands.positions))
-            if not self.calibrating:
-                self.gesturing.see(frame, hands)
+            if not self.calibrating and (gesture := self.gesturing.see(frame, hands)):
+                gestures.send(gesture)
             if orders.views_hz:
                 self.tap.offer(Viewed(moment, orders.settings, self._fitting()), orders.views_hz)
             report = report or VisionReport(
@@ -90,7 +94,7 @@ class _Watcher:
             report.timings[Stage.CAMERA].add(received_s - frame.time_s)
             report.timings[Stage.DECODE].add(decoded_s - received_s)
             report.timings[Stage.TRACK].add(sent_s - decoded_s)
-            if sent_s - report.time_s >= REPORT_EVERY_S or self.gesturing.latest != report.gesture:
+            if sent_s - report.time_s >= REPORT_EVERY_S:
                 self._report(report, moment, sent_s)
                 if duty.news():
                     self._obey()
@@ -122,5 +126,5 @@ class _Watcher:
         report.too_dark = self.camera.meter(frame, hands.outlines_px)
         report.calibration_fits = self._fitting() is self.duty.orders.calibration
         report.progress = (self.calibrating, follower.progress) if follower.progress else None
-        report.gesture, report.gesture_problem = self.gesturing.latest, self.gesturing.problem
+        report.gesture_problem = self.gesturing.problem
         self.duty.report(report)

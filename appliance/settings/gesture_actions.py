@@ -1,5 +1,6 @@
 """An action, as the settings spell it, becomes a command."""
 
+import functools
 import re
 from contextlib import suppress
 
@@ -27,6 +28,7 @@ _MIDI = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=4096)  # every preset checks every action
 def command_of(action: str) -> commands.Command | None:
     """Raises ValueError, whose text says what the action must be."""
     if (phrase := " ".join(action.lower().split())) in PHRASES:

@@ -1,0 +1,65 @@
+"""What `theremin config` says when a change will not be heard, or is not what was meant."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from appliance.config.built_in import BUILT_IN, PLAIN
+from appliance.config.entries import Entry
+from appliance.config.idle import why_idle
+from appliance.config.losses import Comparison, written
+from appliance.config.names import Name, did_you_mean
+from appliance.config.played import Played
+from appliance.config.source import Source, find_preset
+from appliance.errors import ThereminError
+from appliance.places import places
+from appliance.service.client import connected
+from appliance.service.memory import Memory
+
+
+class InForce(NamedTuple):
+    preset: str
+    calibrated: bool
+    config: str | None = None  # the file that a running instrument follows
+
+
+def in_force() -> InForce:
+    """In the running instrument, or else at its next start."""
+    with suppress(ThereminError), connected() as client:
+        status = client.status()
+        return InForce(status.preset, status.calibration.startswith("made"), status.config)
+    memory = Memory(places())
+    return InForce(memory.chosen.preset, memory.calibration.value is not None)
+
+
+def objection(source: Source, text: str | None) -> str | None:
+    return Comparison(source, text, Played(source.path).last()).objection(in_force().preset)
+
+
+def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[str]:
+    own = (entry.name.preset for entry in written(source, before).values())
+    known = list(dict.fromkeys([*BUILT_IN, *filter(None, own)]))
+    for name in dict.fromkeys(entry.name.preset for entry in entries):
+        if name and name.casefold() not in map(str.casefold, known):
+            meant = did_you_mean(name, known)
+            undo = source.command("reset", str(Name(name)))
+            yield f"There was no preset {name}, so it is a new one. " + (
+                f"{meant} `{undo}` removes it." if meant else f"`theremin preset {name}` plays it."
+            )
+
+
+def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
+    """Otherwise the owner would hear no change, and not know why."""
+    now, presets = in_force(), source.load()
+    if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
+        yield f"The instrument that is playing follows another file, {now.config}."
+    playing = now.preset if now.preset in presets else PLAIN
+    for name, _, _ in entries:
+        assert name.key
+        settings = presets[find_preset(name.preset or playing, presets)]
+        if not name.preset and name.key.of(settings) != name.key.of(presets[PLAIN]):
+            own = name._replace(preset=playing)
+            yield f"The preset {playing} is chosen, and has its own value: {own}."
+        elif reason := why_idle(name.key, settings, now.calibrated):
+            yield f"{name} changes nothing in live play while {reason}."

@@ -1,0 +1,31 @@
+"""What another process prints. It never waits for the reader, and loses what finds no room."""
+
+import multiprocessing
+import os
+from contextlib import suppress
+
+MOST_READ_BYTES = 65_536  # at a time, so that a flood cannot hold up the supervisor
+LONGEST_LINE = 500
+
+
+class Printout:
+    def __init__(self) -> None:
+        # A pipe, since a socket is full after a few hundred short writes.
+        self._outlet, self.inlet = multiprocessing.Pipe(duplex=False)
+        for end in (self._outlet, self.inlet):
+            os.set_blocking(end.fileno(), False)
+        self._unfinished = b""
+
+    def lines(self, last: bool = False) -> list[str]:
+        """Those since the previous call. An unfinished one waits, unless this call is the last."""
+        data = self._unfinished
+        with suppress(BlockingIOError):
+            data += os.read(self._outlet.fileno(), MOST_READ_BYTES)
+        *lines, unfinished = (data + b"\n" * last).split(b"\n")
+        self._unfinished = unfinished[:LONGEST_LINE]
+        texts = (line[:LONGEST_LINE].decode(errors="backslashreplace").rstrip() for line in lines)
+        return list(filter(None, texts))
+
+    def close(self) -> None:
+        self.inlet.close()
+        self._outlet.close()
