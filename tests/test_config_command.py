@@ -167,6 +167,13 @@ def test_what_show_prints_loads_again_at_the_limits(theremin, preset):
     assert theremin("config", "set", "tuning.scale", scale).status == 0
 
 
+def test_set_adds_to_nested_inline_tables(edited):
+    after = edited(b"presets = {a = {voice = {name = 'saw'}}}", "set", "presets.a.midi.channel=2")
+    assert tomllib.loads(after.decode())["presets"] == {
+        "a": {"voice": {"name": "saw"}, "midi": {"channel": 2}}
+    }
+
+
 def test_a_preset_with_brackets_in_its_name_is_edited(edited):
     before = b'[presets."Solo [live]"]\ntuning.octave = 1\n'
     after = edited(before, "set", 'presets."Solo [live]".tuning.octave', "2")

@@ -116,8 +116,10 @@ class _Page:
         """In the table that holds its kin, so that valid TOML stays valid."""
         for pair in reversed(list(self.pairs())):
             if isinstance(pair.item, InlineTable) and _is_above(pair.parts, name):
-                rest = tomlkit.key(list(name.parts[len(pair.parts) :]))
-                pair.item.append(rest, tomlkit.value(as_toml(value)))
+                first, *rest = name.parts[len(pair.parts) :]
+                for part in reversed(rest):
+                    value = {part: value}
+                pair.item[first] = tomlkit.value(as_toml(value))
                 return
         home = name.parts[:2] if name.preset else name.parts[:-1]
         kin = [

@@ -16,7 +16,7 @@ _DEVICE_SECTIONS = ("camera", "vision", "panel", "sound")
 _LIVE_KEYS = ("camera.mirror", "vision.network_hz", "sound.ceiling_db")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # there is one of each, and its annotation cannot be hashed
 class Key:
     section: str
     field: str

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from appliance.config.built_in import BUILT_IN, PLAIN
 from appliance.config.entries import Entry, flattened
-from appliance.config.keys import SECTIONS
+from appliance.config.keys import SECTIONS, Key
 from appliance.config.names import brief, suggestion
 from appliance.config.scala import with_scala_read
 from appliance.errors import ThereminError
@@ -99,15 +99,16 @@ def _layers(written: list[Entry]) -> dict[str, list[Entry]]:
 
 def _built(entries: list[Entry], folder: Path, presets: list[str]) -> Settings:
     tree: dict[str, dict[str, Any]] = {}
+    tables: dict[Key, dict[str, tuple[str, object]]] = {}
     for name, value, _ in entries:
-        if not name.key:
-            continue
-        section = tree.setdefault(name.key.section, {})
-        if name.item:
-            table = section.get(name.key.field, name.key.default)
-            others = {k: v for k, v in table.items() if k.casefold() != name.item.casefold()}
-            value = {**others, name.item: value}
-        section[name.key.field] = value
+        if name.key and name.item:
+            if name.key not in tables:
+                tables[name.key] = {k.casefold(): (k, v) for k, v in name.key.default.items()}
+            tables[name.key][name.item.casefold()] = name.item, value
+        elif name.key:
+            tree.setdefault(name.key.section, {})[name.key.field] = value
+    for key, rows in tables.items():
+        tree.setdefault(key.section, {})[key.field] = dict(rows.values())
     try:
         settings = Settings(**{name: SECTIONS[name](**values) for name, values in tree.items()})
         _check_named_presets(settings, presets)
