@@ -54,6 +54,12 @@ and in a `--config` file, except that a Scala file is looked for beside the file
 {MOST_ACTIONS} gesture actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
 and a list {LONGEST_LIST} numbers |
 
+## Levels
+
+`sound.ceiling_db` and `tuning.preview_db` rise only to a number that the file states. To return
+one that has played to its default, write the default or use `theremin config reset`: a line that is
+merely missing [is refused](live.md#settings-while-it-plays).
+
 ## Presets
 
 A `[presets.NAME]` table holds `section.key = value` lines. It may not change a device: of
