@@ -119,7 +119,7 @@ class _Page:
                 first, *rest = name.parts[len(pair.parts) :]
                 for part in reversed(rest):
                     value = {part: value}
-                pair.item[first] = tomlkit.value(as_toml(value))
+                pair.item.append(first, tomlkit.value(as_toml(value)))
                 return
         home = name.parts[:2] if name.preset else name.parts[:-1]
         kin = [

@@ -78,8 +78,10 @@ class Memory:
     def __init__(self, places: Places, config: Path | None = None) -> None:
         config = config or places.config
         folder, again = places.state_folder, "Calibrate again."
-        self.calibration = Slot(places.calibration, Calibration, again)
-        self.reset_calibration = Slot(folder / "calibration-reset.json", Calibration, again)
+        # A calibration moves between these two files, and keeps its permissions.
+        in_use, reset = places.calibration, folder / "calibration-reset.json"
+        self.calibration = Slot(in_use, Calibration, again, like=reset)
+        self.reset_calibration = Slot(reset, Calibration, again, like=in_use)
         self.choices = Slot(folder / "choices.json", Choices, CHOOSE_AGAIN)
         self.last_good = Slot(folder / "last-good-settings.json", LastGood, "", config)
         self.played = PlayedSlot(Played(config, places))
