@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from appliance.cli.debug import DEBUG
 from appliance.cli.force import FORCE
 from appliance.cli.options import PATH, with_source
 from appliance.cli.terminal import progress, say
@@ -37,6 +38,7 @@ LONGEST_DELAY_MS = 1000
     "--calibration", type=PATH, metavar="FILE", help="Play VIDEO on this calibration's field."
 )
 @FORCE
+@DEBUG
 @with_source
 def play(
     video: Path | None,

@@ -42,7 +42,7 @@ BUILT_IN: dict[str, dict[str, object]] = {
         "tuning.lowest": "C4",
         "tuning.highest": "C6",
         "tuning.correction": 0.8,
-        "tuning.scale": "major-pentatonic",
+        "tuning.scale": "major",
         "voice.name": "triangle",
         "voice.brightness": 0.8,
         "effects.reverb": 0.25,

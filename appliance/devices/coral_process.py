@@ -33,7 +33,6 @@ class CoralProcess:
                 [sys.executable, "-P", "-m", module, str(os.getpid()), str(len(model))],
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
                 process_group=0,  # out of Ctrl-C's reach
             )
 

@@ -1,4 +1,4 @@
-"""Find hands: the whole-frame network proposes them, and the hand-crop network has the last word."""
+"""Find hands: the whole-frame network proposes them, and the hand-crop network checks each."""
 
 from collections.abc import Callable, Sequence
 from functools import cache

@@ -19,7 +19,7 @@ CALIBRATION_BATCHES = 6
 
 
 def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> dict[str, bytes]:
-    """By file name. The second network's inputs depend on the first, so both are run to get them."""
+    """By file name. The second network's inputs come from the first, so both are run."""
     import torch
 
     from appliance.vision.measuring import EDGE_MODEL, HAND_MODEL

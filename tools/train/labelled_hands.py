@@ -15,7 +15,7 @@ from tools.train.fingers import KNUCKLES
 from tools.train.parts import KNUCKLE, WRIST, Part
 from tools.train.sprites import read
 
-# The palm's bones, whose lengths the pose does not change. MediaPipe shortens those of bent fingers.
+# The palm's bones keep their length in any pose. MediaPipe shortens those of bent fingers.
 _BONES = np.array([(WRIST, knuckle) for knuckle in KNUCKLES] + 2 * [(KNUCKLES[0], KNUCKLES[-1])])
 _TIPS = [knuckle + 3 for knuckle in KNUCKLES]
 

@@ -29,10 +29,11 @@ def edit(rig: Rig, rng: random.Random) -> Times:
     lines = [
         f"tuning.octave = {rng.randint(-2, 2)}",
         f'voice.name = "{rng.choice(["sine", "saw", "square", "vocal"])}"',
-        f"sound.ceiling_db = {rng.uniform(-30, -12):.1f}",
         f"effects.reverb = {rng.random():.2f}",
     ]
-    rig.write_settings("\n".join([*rng.sample(lines, 3), OSC, f"presets.{mark}.tuning.octave = 1"]))
+    # A file that drops the ceiling is refused, since the default may be louder.
+    lines = [*rng.sample(lines, 2), f"sound.ceiling_db = {rng.uniform(-30, -12):.1f}"]
+    rig.write_settings("\n".join([*lines, OSC, f"presets.{mark}.tuning.octave = 1"]))
     return {RELOAD: rig.seconds_until(lambda: mark in rig.status().presets, "an edit")}
 
 
