@@ -42,13 +42,13 @@ def test_sprites_hold_a_whole_hand_on_an_arm_that_leaves_by_the_bottom():
 
 def test_resuming_restores_what_is_missing_and_leaves_the_rest(tmp_path):
     write_sprites(DATA, tmp_path, 2)
-    kept, lost = tmp_path / "00000.png", tmp_path / "00001_hand.png"
-    written_ns, original = kept.stat().st_mtime_ns, lost.read_bytes()
+    kept, lost = tmp_path / "0.npz", tmp_path / "1.npz"
+    written_ns, original = kept.stat().st_mtime_ns, np.load(lost)["bgra"]
     lost.unlink()
     write_sprites(DATA, tmp_path, 2)
-    assert lost.read_bytes() == original
+    assert np.array_equal(np.load(lost)["bgra"], original)
     assert kept.stat().st_mtime_ns == written_ns
-    assert len(list(tmp_path.iterdir())) == 4
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize("height_cm", [40, 60])

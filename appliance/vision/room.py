@@ -49,7 +49,7 @@ def remembered(
     for outline in tracked:
         corners = np.c_[outline.real, outline.imag] * np.divide(cells, size_px)
         cv2.fillPoly(hidden, [corners.astype(np.int32)], (1,))
-    hidden = cv2.resize(cv2.dilate(hidden, _MARGIN), size_px, interpolation=cv2.INTER_NEAREST)
+    hidden_px = cv2.resize(cv2.dilate(hidden, _MARGIN), size_px, interpolation=cv2.INTER_NEAREST)
 
     if known := backdrop(room, bgr):
         old = cv2.multiply(known.bgra, (*known.gains, 1))  # type: ignore[call-overload]
@@ -61,4 +61,4 @@ def remembered(
         gaps = np.abs(bgr[y, x] - old[y, x, :3].astype(np.int16)).max(axis=1)
         if hand.sure and np.median(gaps) < SAME_LEVELS:
             old[y.min() : y.max() + 1, x.min() : x.max() + 1] = 0
-    return np.asarray(cv2.copyTo(old, hidden, cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA)), np.uint8)
+    return np.asarray(cv2.copyTo(old, hidden_px, cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA)), np.uint8)

@@ -30,9 +30,7 @@ def main(data: Path, cache: Path) -> None:
         # Depth comes in the same unit as x, so that the bones' lengths can be measured.
         scale_px, corner_px = np.array(rgb.shape)[[1, 0, 1]], (pad_px, pad_px, 0)
         found[sources.key_of(path)] = [
-            (
-                [(point.x, point.y, point.z) for point in hand.landmark] * scale_px - corner_px
-            ).tolist()
+            (np.array([(p.x, p.y, p.z) for p in hand.landmark]) * scale_px - corner_px).tolist()
             for hand in finder.process(rgb).multi_hand_landmarks or ()
         ]
     cache.mkdir(parents=True, exist_ok=True)

@@ -150,7 +150,7 @@ def _changing_light(bgr: Floats, rng: Generator) -> Floats:
 
 def _known(hand: Picture, always_hidden: bool, rng: Generator) -> Picture:
     """Where the room has been seen. What lies behind a hand that has not moved never has."""
-    hidden = np.zeros((SIDE_PX // 4, SIDE_PX // 4), np.uint8)
+    hidden: np.ndarray = np.zeros((SIDE_PX // 4, SIDE_PX // 4), np.uint8)
     if always_hidden or rng.random() < 0.6:
         reach = 2 * int(rng.integers(2, 6)) + 1
         hidden = cv2.dilate((hand[::4, ::4] > 0).view(np.uint8), np.ones((reach, reach), np.uint8))
