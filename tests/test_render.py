@@ -42,7 +42,7 @@ def test_sprites_hold_a_whole_hand_on_an_arm_that_leaves_by_the_bottom():
 
 def test_resuming_restores_what_is_missing_and_leaves_the_rest(tmp_path):
     write_sprites(DATA, tmp_path, 2)
-    kept, lost = tmp_path / "0.npz", tmp_path / "1.npz"
+    kept, lost = tmp_path / "000000.npz", tmp_path / "000001.npz"
     written_ns, original = kept.stat().st_mtime_ns, np.load(lost)["bgra"]
     lost.unlink()
     write_sprites(DATA, tmp_path, 2)

@@ -88,6 +88,11 @@ HAND_CROP = Crop(64, 64, 2.5, 2.5, anchor_column=32)  # anchored at the middle o
 EDGE_STRIP = Crop(48, 96, 0.72, 2.1, anchor_column=30)  # anchored at its outer edge
 
 
+def middle_of(fine_hand_crop: Picture, curves: Picture) -> Picture:
+    """The size network's input: the palm and most of the fingers, at twice the crop's resolution."""
+    return np.asarray(cv2.LUT(fine_hand_crop[24:104, 24:104], curves), np.uint8)
+
+
 def tone_curves(fine_hand_crop: Picture) -> Picture:
     """A look-up table that makes any skin, in any light, look much alike. It clips nothing."""
     mean = np.array(cv2.mean(fine_hand_crop[44:84, 44:84])[:3]).clip(1, 254)

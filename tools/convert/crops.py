@@ -1,4 +1,4 @@
-"""Convert the hand-crop and edge-strip networks to full-integer TFLite, into the folder --out."""
+"""Convert the hand-crop, edge-strip and size networks to full-integer TFLite, in --out."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,14 +19,15 @@ CALIBRATION_BATCHES = 6
 
 
 def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> dict[str, bytes]:
-    """By file name. The second network's inputs come from the first, so both are run."""
+    """By file name. One network's inputs come from another, so all are run."""
     import torch
 
-    from appliance.vision.measuring import EDGE_MODEL, HAND_MODEL
+    from appliance.vision.measuring import EDGE_MODEL, HAND_MODEL, SIZE_MODEL
     from tools.convert.quantize import quantize
     from tools.train.crops.loss import losses
 
-    inputs: dict[Any, list[Tensor]] = {networks.hand: [], networks.edge: []}
+    named = {HAND_MODEL: networks.hand, EDGE_MODEL: networks.edge, SIZE_MODEL: networks.size}
+    inputs: dict[Any, list[Tensor]] = {network: [] for network in named.values()}
     hooks = [
         network.register_forward_pre_hook(lambda module, given: inputs[module].append(given[0]))
         for network in inputs
@@ -36,7 +37,6 @@ def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> d
             losses(networks.eval(), batch)
     for hook in hooks:
         hook.remove()
-    named = {HAND_MODEL: networks.hand, EDGE_MODEL: networks.edge}
     return {name: quantize(network, torch.cat(inputs[network])) for name, network in named.items()}
 
 

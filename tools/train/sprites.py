@@ -9,6 +9,8 @@ import numpy as np
 from appliance.media.pictures import write_png
 from appliance.vision.frame import Picture
 
+POSES_PER_PERSON = 4  # rendered sprites come in runs of this many with one shape of hand
+
 
 @dataclass(frozen=True)
 class Sprite:

@@ -1,1 +1,1 @@
-"""The two networks that measure each hand on every frame: their data, loss and training."""
+"""The three networks that measure each hand on every frame: their data, loss and training."""

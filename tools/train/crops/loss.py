@@ -1,4 +1,4 @@
-"""Run both networks on a batch, and score them against the labels and against each other's views.
+"""Run the networks on a batch, and score them against the labels and against each other's views.
 
 The read-out here is that of `appliance.vision.measuring`, in a form that has gradients.
 """
@@ -16,6 +16,7 @@ from appliance.vision.measuring import (
     SURE_SHARE,
 )
 from tools.train.crops.networks import CropNetworks, to_input
+from tools.train.crops.views import PEOPLE
 from tools.train.precision import fast_floats
 
 # Errors within these are not held against the network where the label is a teacher's.
@@ -89,9 +90,16 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
     centre_errors = (centres - _centres(targets[:, 0])) * crop[:, 2:]
     weights = functional.avg_pool2d(hand.detach(), 2) + 1e-3
     growth = (growths[:count] * weights).sum((1, 2)) / weights.sum((1, 2)) / SIZE_LOGITS
-    log_sizes = growth + (crop[:, 2] / HAND_CROP.width_sizes).log()
+    crop_scales = (crop[:, 2] / HAND_CROP.width_sizes).log()
+    rough_sizes = growth + crop_scales
+    with fast_floats():
+        growths = networks.size(to_input(batch["middle"])).float()
+    sizes = growths.clamp(-LOGIT_LIMIT, LOGIT_LIMIT).mean((1, 2, 3)) / SIZE_LOGITS + crop_scales
     measured = batch["size_is_exact"].float()
-    size_loss = _robust(log_sizes, 0.04, LABEL_SIZE_SHARE * (1 - measured)) * (0.3 + 0.7 * measured)
+    size_weights = (0.3 + 0.7 * measured) * (0.3 + 0.7 * near)
+    allowed_share = LABEL_SIZE_SHARE * (1 - measured)
+    # A size that is a little off for one person does no harm, if it is so in every pose.
+    pose_gaps = _twin_gaps(sizes[: 4 * PEOPLE].reshape(-1, 2))
     rough = _outermost(_row_ends(fingers), CROP_SOFTNESS_CELLS) / fingers.shape[-1]
     rough_edges = crop[:, 0] + rough * crop[:, 2]
 
@@ -115,8 +123,11 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
         "masks": 4 * _mask_loss(maps, targets, exact) + empty,
         "presence": presence,
         "centre": 0.1 * _robust(centre_errors, 0.03).mean(),
-        "size": 0.6 * (size_loss * (0.5 + 0.5 * near)).mean(),
-        "size_twins": 0.25 * (_robust(_twin_gaps(log_sizes), 0.02) * twins).mean(),
+        "rough_size": 0.2 * (_robust(rough_sizes, 0.04, allowed_share) * size_weights).mean(),
+        "rough_size_twins": 0.15 * (_robust(_twin_gaps(rough_sizes), 0.02) * twins).mean(),
+        "size": 0.3 * (_robust(sizes, 0.04, allowed_share) * size_weights).mean(),
+        "size_poses": 0.2 * _robust(pose_gaps, 0.04).mean(),
+        "size_twins": 0.15 * (_robust(_twin_gaps(sizes), 0.02) * twins).mean(),
         "rough": 0.1 * (_robust(rough_edges, 0.03, allowed) * near).mean(),
         "rough_twins": 0.05 * (_robust(_twin_gaps(rough_edges), 0.02) * twins).mean(),
         "strip": 4 * _mask_loss(logits, target, exact),

@@ -12,12 +12,12 @@ from tools.train import decoys, lighting
 from tools.train.lighting import Floats
 from tools.train.parts import Part
 from tools.train.scenes import ARM_PX, Affine, Scene, pick, pick_weighted
-from tools.train.sprites import Sprite, load_folder
+from tools.train.sprites import POSES_PER_PERSON, Sprite, load_folder
 from tools.train.stock import PHOTO_WEIGHTS, Stock, public_stock
 
 SIDE_PX = 208
 SIZES_PX = (58, 76)  # the edge strip then has about one pixel for each of the scene's
-PHOTO_SHARE = 0.33
+PHOTO_SHARE = 0.5  # of the real hands; the others are cut out and pasted
 _X, _Y = np.meshgrid(*[np.arange(SIDE_PX, dtype=np.float32) - SIDE_PX / 2] * 2)
 
 
@@ -25,11 +25,15 @@ _X, _Y = np.meshgrid(*[np.arange(SIDE_PX, dtype=np.float32) - SIDE_PX / 2] * 2)
 class CropStock:
     stock: Stock
     close_ups: list[tuple[float, list[Sprite]]]  # pieces of real photos, each round one hand
+    rendered: list[Sprite]
+    cut_outs: list[tuple[float, list[Sprite]]]  # and drawn hands
 
 
 def crop_stock(data: Path, cache: Path) -> CropStock:
     groups = [(w, load_folder(cache / f"close_{source}")) for source, w in PHOTO_WEIGHTS.items()]
-    return CropStock(public_stock(data, cache), [group for group in groups if group[1]])
+    stock = public_stock(data, cache)
+    (_, rendered), *cut_outs = stock.sprites
+    return CropStock(stock, [group for group in groups if group[1]], rendered, cut_outs)
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,11 @@ class CloseUp:
     edge_is_exact: bool  # a teacher's outline on a photo is a pixel or so off
 
 
-def _placing(sprite: Sprite, size_px: float, rng: Generator, away_px: float = 0) -> Affine:
+def _placing(
+    sprite: Sprite, size_px: float, rng: Generator, away_px: float = 0, slender: float = 1
+) -> Affine:
     angle = rng.normal(0, 0.55) if rng.random() < 0.65 else rng.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    slender = np.exp(rng.normal(0, 0.05))
     linear = size_px / sprite.size_px * turn * (rng.choice([-1, 1]) / slender, slender)
     moments, heading = cv2.moments(sprite.hand[::2, ::2]), rng.uniform(0, 2 * np.pi)
     middle = 2 * np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1)
@@ -198,7 +203,7 @@ def photographed_hand(sprite: Sprite, rng: Generator) -> CloseUp:
     return CloseUp(picture, room, masks, size_px, False, False)
 
 
-def pasted_hand(stock: Stock, rng: Generator) -> CloseUp:
+def pasted_hand(stock: Stock, sprite: Sprite, slender: float, rng: Generator) -> CloseUp:
     scene, size_px = Scene((SIDE_PX, SIDE_PX), rng), rng.uniform(*SIZES_PX)
     _lay_room(scene, stock, size_px)
     room = scene.bgr
@@ -210,8 +215,7 @@ def pasted_hand(stock: Stock, rng: Generator) -> CloseUp:
         placing = _placing(other, size_px, rng, size_px * rng.uniform(0.7, 1.6))
         _lay_arm(scene, other, placing, scene.warp(other.hand, placing) / 255, size_px)
         room = scene.bgr if rng.random() < 0.3 else room
-    sprite = pick_weighted(stock.sprites, rng)
-    placing = _placing(sprite, size_px, rng)
+    placing = _placing(sprite, size_px, rng, slender=slender)
     masks = _masks(scene, sprite, placing)
     _lay_arm(scene, sprite, placing, masks[..., 0] / np.float32(255), size_px)
     if rng.random() < 0.06:  # it was once overlooked, and remembered as part of the room
@@ -222,10 +226,18 @@ def pasted_hand(stock: Stock, rng: Generator) -> CloseUp:
     return CloseUp(picture, remembered, masks, size_px, sprite.size_is_exact, True)
 
 
-def with_hand(crops: CropStock, rng: Generator) -> CloseUp:
+def real_hand(crops: CropStock, rng: Generator) -> CloseUp:
     if rng.random() < PHOTO_SHARE:
         return photographed_hand(pick_weighted(crops.close_ups, rng), rng)
-    return pasted_hand(crops.stock, rng)
+    sprite = pick_weighted(crops.cut_outs, rng)
+    return pasted_hand(crops.stock, sprite, np.exp(rng.normal(0, 0.04)), rng)
+
+
+def one_person(crops: CropStock, rng: Generator) -> list[CloseUp]:
+    """One rendered hand in two poses."""
+    first = POSES_PER_PERSON * rng.integers(len(crops.rendered) // POSES_PER_PERSON)
+    slender, poses = np.exp(rng.normal(0, 0.03)), rng.permutation(POSES_PER_PERSON)[:2]
+    return [pasted_hand(crops.stock, crops.rendered[first + n], slender, rng) for n in poses]
 
 
 def without_hand(stock: Stock, rng: Generator) -> CloseUp:

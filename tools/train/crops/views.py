@@ -17,13 +17,22 @@ from appliance.vision.crops import (
     Backdrop,
     Window,
     halved,
+    middle_of,
     network_input,
     tone_curves,
 )
 from appliance.vision.frame import Picture
-from tools.train.crops.scenes import SIDE_PX, CloseUp, CropStock, with_hand, without_hand
+from tools.train.crops.scenes import (
+    SIDE_PX,
+    CloseUp,
+    CropStock,
+    one_person,
+    real_hand,
+    without_hand,
+)
 
-HANDS, OTHERS = 20, 8  # close-ups in a batch
+# A batch starts with two poses of each rendered person, and has two views of every hand.
+PEOPLE, REAL_HANDS, OTHERS = 5, 10, 8
 NOISE_LEVELS = 12  # of the stored noise
 
 
@@ -31,6 +40,7 @@ class View(NamedTuple):
     """Places are measured from the hand's true middle and edge, in its true sizes."""
 
     crop: Picture
+    middle: Picture
     crop_masks: Picture
     strip: Picture
     strip_mask: Picture
@@ -69,10 +79,11 @@ def _senses(close_up: CloseUp, rng: Generator) -> tuple[Picture, Backdrop | None
     return bgr, Backdrop(_sensed(close_up.room, 1, noise_levels, rng), (blue, green, red))
 
 
-def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture]:
-    pixels = window.fine(bgr)
-    curves = tone_curves(pixels)
-    return network_input(pixels, window, curves, room), curves
+def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture, Picture]:
+    """The inputs of the hand-crop and size networks, and their tone curves."""
+    fine = window.fine(bgr)
+    curves = tone_curves(fine)
+    return network_input(fine, window, curves, room), middle_of(fine, curves), curves
 
 
 def _error(rng: Generator, usual: float, rare: float) -> float:
@@ -104,7 +115,7 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         x, y, growth = rng.normal(0, (0.045, 0.045, 0.05) if near else (0.27, 0.22, 0.18))
         crop_px = size_px * np.exp(size_error + growth)
         window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
-        crop, curves = _crop(bgr, window, room)
+        crop, close, curves = _crop(bgr, window, room)
         masks = halved(halved(window.fine(close_up.masks)))
         error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
         strip_px = size_px * np.exp(size_error / 2 + rng.normal(0, 0.02))
@@ -112,6 +123,7 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         found.append(
             View(
                 crop,
+                close,
                 masks,
                 network_input(strip.fine(bgr), strip, curves, room),
                 halved(strip.fine(np.asarray(fingers, np.uint8))),
@@ -144,6 +156,8 @@ class Batches(Dataset[dict[str, Tensor]]):
     def __getitem__(self, step: int) -> dict[str, Tensor]:
         cv2.setNumThreads(0)
         rng, crops = np.random.default_rng(step), self._crops
-        found = [view for _ in range(HANDS) for view in views(with_hand(crops, rng), rng)]
+        hands = [hand for _ in range(PEOPLE) for hand in one_person(crops, rng)]
+        hands += [real_hand(crops, rng) for _ in range(REAL_HANDS)]
+        found = [view for hand in hands for view in views(hand, rng)]
         others = [handless_crop(without_hand(crops.stock, rng), rng) for _ in range(OTHERS)]
         return stacked(found) | {"handless": torch.from_numpy(np.stack(others))}

@@ -6,7 +6,7 @@ import numpy as np
 from tqdm import tqdm
 
 from tools.train.fingers import fingers_of
-from tools.train.sprites import Sprite, is_saved, save
+from tools.train.sprites import POSES_PER_PERSON, Sprite, is_saved, save
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
@@ -34,7 +34,7 @@ class SpriteMaker:
     def sprite(self, index: int) -> Sprite:
         """The same index always gives the same sprite."""
         rng = np.random.default_rng(index)
-        arm = self._people.random_arm(rng)
+        arm = self._people.random_arm(np.random.default_rng([index // POSES_PER_PERSON, 1]))
         look = random_look(rng, gloved=rng.random() < 0.07)
         light = random_light(self._rooms, rng, backlit=rng.random() < 0.2)
         while True:
@@ -58,8 +58,8 @@ def write_sprites(data: Path, folder: Path, count: int) -> None:
     """Skips the sprites that are already there."""
     maker = SpriteMaker(data)
     for index in tqdm(range(count), desc="Rendering hands", unit="hand"):
-        if not is_saved(folder, str(index)):
-            save(folder, str(index), maker.sprite(index))
+        if not is_saved(folder, f"{index:06d}"):
+            save(folder, f"{index:06d}", maker.sprite(index))
 
 
 def _random_view(figure: Figure, pose: Pose, distance_cm: float, rng: np.random.Generator) -> Shape:
