@@ -5,12 +5,12 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from appliance.vision.measuring import Measurer
-from appliance.vision.network import Network
+from appliance.vision.detection.network import Network
+from appliance.vision.measurement.measurer import Measurer
 
 for library in ("alsa_midi", "alsaaudio", "av", "gpiozero", "mido", "pythonosc", "videodev2"):
     import_module(library)
-for process in ("supervisor", "vision", "audio", "outputs"):
+for process in ("supervisor.main_loop", "workers.vision", "workers.audio", "workers.outputs"):
     import_module(f"appliance.service.{process}")
 # It was built against apt's numpy and PyAV, and now meets the pinned libraries.
 if find_spec("picamera2"):

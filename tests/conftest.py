@@ -8,13 +8,12 @@ import pytest
 from hypothesis import settings
 
 from appliance.cli.main import run
-from tests.box import Box
-from tests.listening import listening
+from tests.support.audio_capture import listening
+from tests.support.box import Box
+from tests.support.paths import SHARED
 
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
-
-SHARED = Path(__file__).parents[2] / "shared"
 
 
 class Outcome(NamedTuple):

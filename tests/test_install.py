@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 import pytest
 from packaging.requirements import Requirement
 
-from appliance.places import BOX, UNIT
+from appliance.storage.paths import BOX, UNIT
+from tests.support.paths import REPOSITORY
 
-REPOSITORY = Path(__file__).parents[1]
 SCRIPT = (REPOSITORY / "install.sh").read_text()
 UNIT_TEXT = (REPOSITORY / "systemd/theremin.service").read_text()
 PINS = dict(

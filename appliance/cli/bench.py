@@ -3,8 +3,8 @@
 import click
 
 from appliance.cli.options import with_source
-from appliance.config.source import Source
-from appliance.settings.camera import Camera
+from appliance.settings.file.source import Source
+from appliance.settings.schema.camera import Camera
 
 
 @click.command()
@@ -26,18 +26,18 @@ def bench(source: Source, seconds: int, drawn: bool, audible: bool) -> None:
     """
     from rich.console import Console
 
-    from appliance.devices.camera import any_camera, open_camera
-    from appliance.devices.drawn import open_drawn_hands
-    from appliance.service import measurement
+    from appliance.devices.camera.drawn_hands import open_drawn_hands
+    from appliance.devices.camera.factory import any_camera, open_camera
+    from appliance.service import benchmark
 
     no_camera = source.settings().camera.device == Camera().device and not any_camera()
     camera = open_drawn_hands if drawn or no_camera else open_camera
     console = Console(highlight=False)
     with (
         console.status(f"Measuring for {seconds} s", refresh_per_second=4),
-        measurement.measuring(source, camera, muted=not audible) as reports,
+        benchmark.measuring(source, camera, muted=not audible) as reports,
     ):
-        end = start = measurement.warmed_up(reports)
-        for report in measurement.lasting(reports, start, seconds):
+        end = start = benchmark.warmed_up(reports)
+        for report in benchmark.lasting(reports, start, seconds):
             end = report
-    console.print(measurement.summary(start, end))
+    console.print(benchmark.summary(start, end))

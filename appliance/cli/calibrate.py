@@ -6,16 +6,15 @@ from pathlib import Path
 import click
 
 from appliance.calibration.geometry import Calibration, Step
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH, with_source
+from appliance.cli.options import FORCE, PATH, with_source
 from appliance.cli.terminal import progress, say
 from appliance.commands import AdoptCalibration, Calibrate, CancelCalibration, ResetCalibration
-from appliance.config.source import Source
 from appliance.errors import ThereminError
-from appliance.places import places
-from appliance.service.client import NotRunning, connected
-from appliance.service.protocol import Status
-from appliance.stored import replace_stored, write_calibration
+from appliance.service.control.client import NotRunning, connected
+from appliance.service.control.protocol import Status
+from appliance.settings.file.source import Source
+from appliance.storage.paths import places
+from appliance.storage.versioned_json import replace_stored, write_calibration
 
 
 @click.command()
@@ -73,8 +72,8 @@ def _with_prompts() -> None:
 
 def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> None:
     from appliance.calibration.poses import summary
-    from appliance.media.kinds import CALIBRATION
-    from appliance.media.outputs import drafted
+    from appliance.media.output_kinds import CALIBRATION
+    from appliance.media.overwrite import drafted
 
     if out:
         inputs = [path for path in (video, source.named) if path]
@@ -95,11 +94,11 @@ def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> N
 
 
 def _learn(video: Path, source: Source) -> Calibration:
+    from appliance.calibration.from_video import from_recording
     from appliance.calibration.poses import Poor
-    from appliance.calibration.recording import from_recording
-    from appliance.follower import survey
     from appliance.media.container import count_frames
     from appliance.media.video import read_video
+    from appliance.pipeline.frames_to_motion import survey
 
     settings = source.settings()
     with progress(read_video(video), count_frames(video), "Calibrating") as frames:

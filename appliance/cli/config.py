@@ -10,17 +10,17 @@ import click
 from appliance.cli import config_notes
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
-from appliance.config import sample as samples
-from appliance.config.built_in import BUILT_IN
-from appliance.config.entries import Entry, flattened, read_text
-from appliance.config.keys import KEYS
-from appliance.config.load import anchored, names_file
-from appliance.config.mending import key_parts, typed_value
-from appliance.config.names import PRESETS, did_you_mean, resolve
-from appliance.config.played import Played
-from appliance.config.source import Source, find_preset
-from appliance.config.values import as_toml
 from appliance.errors import ThereminError
+from appliance.settings.editing.backups import Played
+from appliance.settings.file import sample as samples
+from appliance.settings.file.entries import Entry, flattened, read_text
+from appliance.settings.file.keys import KEYS
+from appliance.settings.file.load import anchored, names_file
+from appliance.settings.file.names import PRESETS, did_you_mean, resolve
+from appliance.settings.file.presets import BUILT_IN
+from appliance.settings.file.source import Source, find_preset
+from appliance.settings.file.toml_repair import key_parts, typed_value
+from appliance.settings.file.values import as_toml
 
 
 @click.group()
@@ -63,8 +63,8 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
     Give two settings that depend on each other together, as KEY=VALUE KEY=VALUE. A preset's
     setting is presets.NAME.SECTION.KEY.
     """
-    from appliance.config.editing import with_value, without
-    from appliance.config.saving import change
+    from appliance.settings.editing.save import change
+    from appliance.settings.editing.toml_edit import with_value, without
 
     source, entries = Source(config), list(_entries(words))
     remarks: list[str] = []
@@ -89,7 +89,7 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
 @CONFIG
 def edit(config: Path | None) -> None:
     """Open a draft in $VISUAL, $EDITOR or nano. It takes effect if it is valid."""
-    from appliance.config.drafting import Draft
+    from appliance.settings.editing.draft import Draft
 
     source = Source(config)
     draft = Draft(source)
@@ -140,8 +140,8 @@ def reset(key: str | None, config: Path | None) -> None:
 
     KEY may also be a misspelt one that is in the file, or presets.NAME.
     """
-    from appliance.config.editing import without
-    from appliance.config.saving import change, locked, save
+    from appliance.settings.editing.save import change, locked, save
+    from appliance.settings.editing.toml_edit import without
 
     source = Source(config)
     if key is None:
@@ -175,7 +175,7 @@ def restore(number: int | None, config: Path | None) -> None:
 
     Without a NUMBER from `theremin config history`, they are the latest that differ from the file.
     """
-    from appliance.config.saving import locked, save
+    from appliance.settings.editing.save import locked, save
 
     source = Source(config)
     copies = _played_copies(source)

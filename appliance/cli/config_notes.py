@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from appliance.config.built_in import BUILT_IN, PLAIN
-from appliance.config.entries import Entry
-from appliance.config.idle import why_idle
-from appliance.config.losses import Comparison, written
-from appliance.config.names import Name, did_you_mean
-from appliance.config.played import Played
-from appliance.config.source import Source, find_preset
 from appliance.errors import ThereminError
-from appliance.places import places
-from appliance.service.client import connected
-from appliance.service.memory import Memory
+from appliance.service.control.client import connected
+from appliance.service.supervisor.saved_state import Memory
+from appliance.settings.editing.backups import Played
+from appliance.settings.editing.lost_settings import Comparison, written
+from appliance.settings.file.entries import Entry
+from appliance.settings.file.names import Name, did_you_mean
+from appliance.settings.file.no_effect import why_idle
+from appliance.settings.file.presets import BUILT_IN, PLAIN
+from appliance.settings.file.source import Source, find_preset
+from appliance.storage.paths import places
 
 
 class InForce(NamedTuple):

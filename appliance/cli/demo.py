@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from appliance.cli.force import FORCE
-from appliance.cli.options import with_settings
+from appliance.cli.options import FORCE, with_settings
 from appliance.cli.terminal import progress, say
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 
 FPS = 60
 WAV, OVERLAY = Path("theremin-demo.wav"), Path("theremin-demo.mp4")
@@ -25,8 +24,8 @@ def demo(force: bool, settings: Settings) -> None:
     """
     from appliance.demo import melody
     from appliance.demo.scene import film
-    from appliance.media.take import Outputs, write_take
-    from appliance.playback import play_frames
+    from appliance.media.export import Outputs, write_take
+    from appliance.pipeline.offline import play_frames
 
     plain = Settings()
     tuning = replace(

@@ -5,7 +5,7 @@ import click
 from appliance.cli.debug import DEBUG
 from appliance.cli.options import with_source
 from appliance.cli.terminal import counted, say, say_row
-from appliance.config.source import Source
+from appliance.settings.file.source import Source
 
 
 @click.command()
@@ -17,9 +17,9 @@ def doctor(source: Source) -> None:
     A running instrument is asked about its devices. Otherwise they are opened here, in silence.
     The output can be pasted into a bug report.
     """
-    from appliance.doctor.examination import examine
-    from appliance.doctor.findings import Verdict
-    from appliance.doctor.system import versions
+    from appliance.clients.doctor.checks import examine
+    from appliance.clients.doctor.findings import Verdict
+    from appliance.clients.doctor.host import versions
 
     for line in (*versions(), ""):
         say_row("", line)

@@ -11,21 +11,20 @@ from typing import Any
 import click
 from msgspec import DecodeError, msgpack
 
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH, with_settings
+from appliance.cli.options import FORCE, PATH, with_settings
 from appliance.cli.terminal import counted, progress, say, say_columns
-from appliance.config.source import Source
-from appliance.durable import mode_of
 from appliance.errors import ThereminError
 from appliance.gestures import store as storage
-from appliance.gestures.examples import Example
+from appliance.gestures.features.examples import Example
 from appliance.media.files import named_as
-from appliance.media.kinds import EXPORT
-from appliance.media.outputs import drafted
-from appliance.places import places
-from appliance.settings import Settings
-from appliance.settings.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
-from appliance.stored import write_stored
+from appliance.media.output_kinds import EXPORT
+from appliance.media.overwrite import drafted
+from appliance.settings.file.source import Source
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
+from appliance.storage.atomic import mode_of
+from appliance.storage.paths import places
+from appliance.storage.versioned_json import write_stored
 
 
 def with_store(command: Callable[..., None]) -> Callable[..., None]:
@@ -76,7 +75,7 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     tabs between. A distance under 1 is near enough.
     """
     from appliance.cli.gestures_sources import Eyes, check_files
-    from appliance.gestures.recogniser import Recogniser
+    from appliance.gestures.matching.recogniser import Recogniser
 
     check_files(files)
     eyes = Eyes(settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).judge)
@@ -94,7 +93,7 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
 def correct(name: str, store: Path, settings: Settings) -> None:
     """Say that the last gesture before the camera was NAME, and learn from it."""
     from appliance.cli.gestures_teaching import warn_of_likeness
-    from appliance.service.client import connected
+    from appliance.service.control.client import connected
 
     name = storage.checked_name(name)
     with connected() as client:

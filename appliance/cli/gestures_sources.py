@@ -7,21 +7,21 @@ from pathlib import Path
 import cv2
 
 from appliance.errors import ThereminError
-from appliance.follower import Follower
-from appliance.gestures.examples import Example
-from appliance.gestures.lesson import Lesson
-from appliance.gestures.looking import silhouettes_in
-from appliance.gestures.recogniser import Verdict
-from appliance.gestures.watcher import Judge, Made, Watcher
+from appliance.gestures.detector import Judge, Made, Watcher
+from appliance.gestures.features.close_up import silhouettes_in
+from appliance.gestures.features.examples import Example
+from appliance.gestures.matching.recogniser import Verdict
+from appliance.gestures.teaching import Lesson
 from appliance.media.container import count_frames
 from appliance.media.files import check_input, named_as
 from appliance.media.pictures import read_picture
 from appliance.media.video import read_video
-from appliance.service.client import Client
-from appliance.service.protocol import Part, Status, View
-from appliance.service.views import unpack
-from appliance.settings import Settings
-from appliance.vision.network import Network
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.service.control.client import Client
+from appliance.service.control.protocol import Part, Status, View
+from appliance.service.control.views import unpack
+from appliance.settings.schema import Settings
+from appliance.vision.detection.network import Network
 
 BLIND_S = 5.0  # without a picture from the instrument
 

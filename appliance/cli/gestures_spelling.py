@@ -7,16 +7,16 @@ import click
 from appliance.cli.gestures_sources import Eyes, live
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.gestures.recogniser import Recogniser
+from appliance.gestures.detector import Watcher
+from appliance.gestures.matching.recogniser import Recogniser
 from appliance.gestures.spelling import Speller
 from appliance.gestures.store import read_store
-from appliance.gestures.watcher import Watcher
-from appliance.media.kinds import spelt_text
-from appliance.media.outputs import drafted
-from appliance.service.client import connected
-from appliance.service.signals import stop_on_signals
-from appliance.settings import Settings
-from appliance.settings.gesture_names import BUILT_IN
+from appliance.media.output_kinds import spelt_text
+from appliance.media.overwrite import drafted
+from appliance.service.control.client import connected
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import BUILT_IN
+from appliance.system.signals import stop_on_signals
 
 
 def spell_out(

@@ -6,13 +6,13 @@ from pathlib import Path
 from appliance.cli.gestures_sources import Eyes, check_files, live
 from appliance.cli.terminal import progress, say
 from appliance.errors import ThereminError
-from appliance.gestures.examples import Example, Taught
-from appliance.gestures.lesson import MOVEMENT_EXAMPLES, POSE_S, Lesson
-from appliance.gestures.likeness import too_like
-from appliance.gestures.recogniser import Gallery
+from appliance.gestures.features.examples import Example, Taught
+from appliance.gestures.matching.conflicts import too_like
+from appliance.gestures.matching.recogniser import Gallery
 from appliance.gestures.store import MOST_EXAMPLES
-from appliance.service.client import connected
-from appliance.settings import Settings
+from appliance.gestures.teaching import MOVEMENT_EXAMPLES, POSE_S, Lesson
+from appliance.service.control.client import connected
+from appliance.settings.schema import Settings
 
 PATIENCE_S = 30.0
 

@@ -8,9 +8,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 
 from appliance.cli.terminal import counted, say
-from appliance.config.source import Source
-from appliance.service.protocol import Status
-from appliance.service.supervisor import playing
+from appliance.service.control.protocol import Status
+from appliance.service.supervisor.main_loop import playing
+from appliance.settings.file.source import Source
 
 
 def play_live(source: Source) -> None:

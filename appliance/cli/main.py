@@ -51,7 +51,7 @@ class _LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """click would suggest only among the commands that it has loaded."""
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from appliance.config.names import did_you_mean
+            from appliance.settings.file.names import did_you_mean
 
             ctx.fail(f"No such command {args[0]!r}. {did_you_mean(args[0], COMMANDS)}".strip())
         return super().resolve_command(ctx, args)

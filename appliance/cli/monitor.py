@@ -7,8 +7,8 @@ from contextlib import suppress
 import click
 
 from appliance.errors import ThereminError
-from appliance.service.client import connected
-from appliance.service.signals import stop_on_signals
+from appliance.service.control.client import connected
+from appliance.system.signals import stop_on_signals
 
 
 @click.command()
@@ -22,8 +22,8 @@ def monitor() -> None:
         )
     os.nice(10)  # the instrument comes first
 
-    from appliance.console.line import taken_over
-    from appliance.console.watching import watch
+    from appliance.clients.monitor.main_loop import watch
+    from appliance.clients.monitor.terminal import taken_over
 
     # The error is that of a terminal whose connection has dropped.
     with stop_on_signals() as stop, taken_over() as line, suppress(OSError):

@@ -7,12 +7,15 @@ from typing import Any
 
 import click
 
-from appliance.config.source import Source
+from appliance.settings.file.source import Source
 
 # Whoever opens a path checks it, and can say more about the cure than click would.
 PATH = click.Path(path_type=Path, readable=False)
 CONFIG = click.option(
     "--config", type=PATH, metavar="FILE", help="Use this TOML file instead of the usual one."
+)
+FORCE = click.option(
+    "--force", is_flag=True, help="Also replace a file that is no earlier output of this kind."
 )
 
 

@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 from appliance.cli.debug import DEBUG
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH, with_source
+from appliance.cli.options import FORCE, PATH, with_source
 from appliance.cli.terminal import progress, say
-from appliance.config.source import Source
 from appliance.media.files import named_as
+from appliance.settings.file.source import Source
 
 LONGEST_DELAY_MS = 1000
 
@@ -74,11 +73,11 @@ def play(
         raise click.UsageError(f"The overlay is an MP4, so end its name in .mp4, unlike {overlay}.")
 
     from appliance.media.container import count_frames
-    from appliance.media.replay import setups_for
-    from appliance.media.take import Outputs, write_take
+    from appliance.media.export import Outputs, write_take
+    from appliance.media.take_replay import setups_for
     from appliance.media.video import read_video
-    from appliance.playback import play_frames
-    from appliance.stored import read_calibration
+    from appliance.pipeline.offline import play_frames
+    from appliance.storage.versioned_json import read_calibration
 
     outputs, delay_s = Outputs(wav, trace, overlay, midi), delay_ms / 1000
     field = read_calibration(calibration) if calibration else None

@@ -4,8 +4,8 @@ import click
 
 from appliance.cli.terminal import say
 from appliance.commands import ChoosePreset
-from appliance.config.source import Source
-from appliance.service.client import NotRunning, connected
+from appliance.service.control.client import NotRunning, connected
+from appliance.settings.file.source import Source
 
 
 @click.command()

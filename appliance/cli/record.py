@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH
+from appliance.cli.options import FORCE, PATH
 from appliance.cli.terminal import counted, say
 from appliance.errors import ThereminError
-from appliance.service.client import connected
-from appliance.service.signals import stop_on_signals
+from appliance.service.control.client import connected
+from appliance.system.signals import stop_on_signals
 
 if TYPE_CHECKING:
-    from appliance.recorder.take import Take
+    from appliance.clients.record.take import Take
 
 
 @click.command()
@@ -32,7 +31,7 @@ def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
         if path and path.suffix.lower() != suffix:
             raise click.UsageError(f"End the name {path} in {suffix}, which is its format.")
     with stop_on_signals() as stop:
-        from appliance.recorder.take import Take
+        from appliance.clients.record.take import Take
 
         take = Take(wav, video, seconds)
         with connected() as client:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH, with_settings
+from appliance.cli.options import FORCE, PATH, with_settings
 from appliance.cli.terminal import counted, progress, say
 from appliance.errors import ThereminError
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 
 
 @click.command()
@@ -19,11 +18,11 @@ from appliance.settings import Settings
 def segment(pictures: tuple[Path, ...], out: Path, force: bool, settings: Settings) -> None:
     """Write DIR/<stem>.png for each PICTURE: 255 on hands, 0 elsewhere, not mirrored."""
     from appliance.media.files import check_input, output_folder
-    from appliance.media.kinds import MASK
-    from appliance.media.outputs import drafted
+    from appliance.media.output_kinds import MASK
+    from appliance.media.overwrite import drafted
     from appliance.media.pictures import read_picture, write_png
-    from appliance.vision.finding import hand_mask
-    from appliance.vision.network import Network
+    from appliance.vision.detection.network import Network
+    from appliance.vision.detection.search import hand_mask
 
     sources: dict[Path, Path] = {}
     for picture in pictures:

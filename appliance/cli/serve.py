@@ -7,9 +7,9 @@ import click
 from appliance.cli.debug import DEBUG
 from appliance.cli.options import with_source
 from appliance.cli.terminal import say
-from appliance.config.source import Source
-from appliance.places import places
-from appliance.signs import Cue
+from appliance.settings.file.source import Source
+from appliance.sound.cues import Cue
+from appliance.storage.paths import places
 
 NOTIFY_TURNS = 10
 # A slow board reopens its card at first, to lengthen the period, and that would cut the chime off.
@@ -21,8 +21,8 @@ SETTLED_TURNS = 10
 @with_source
 def serve(source: Source) -> None:
     """Play live until stopped, waiting for devices that are absent. systemd starts this."""
-    from appliance.service.supervisor import playing
-    from appliance.service.systemd import Notifier
+    from appliance.service.supervisor.main_loop import playing
+    from appliance.system.systemd import Notifier
 
     systemd, chimed = Notifier(), places().runtime_folder / "chimed"
     with playing(source, lambda line: say(line, err=True), as_service=True) as supervisor:

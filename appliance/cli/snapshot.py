@@ -4,14 +4,13 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.force import FORCE
-from appliance.cli.options import PATH
+from appliance.cli.options import FORCE, PATH
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.media.kinds import SNAPSHOT
-from appliance.media.outputs import drafted
-from appliance.service.client import Client, connected
-from appliance.service.protocol import Part, Status, View
+from appliance.media.output_kinds import SNAPSHOT
+from appliance.media.overwrite import drafted
+from appliance.service.control.client import Client, connected
+from appliance.service.control.protocol import Part, Status, View
 
 PATIENCE_S = 10
 
@@ -29,7 +28,7 @@ def snapshot(out: Path, force: bool) -> None:
 
         from appliance.media.annotate import annotate
         from appliance.media.pictures import write_png
-        from appliance.service.views import unpack
+        from appliance.service.control.views import unpack
 
         write_png(drafts[out], annotate(*unpack(view)))
     say(f"Wrote {out}.")

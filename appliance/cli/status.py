@@ -10,8 +10,8 @@ import msgspec
 from appliance.cli.terminal import say, say_row
 from appliance.devices.board import Health, health
 from appliance.errors import ThereminError
-from appliance.service.client import connected
-from appliance.service.protocol import Fault, Status
+from appliance.service.control.client import connected
+from appliance.service.control.protocol import Fault, Status
 
 JSON_FORMAT = 1  # rises when a field goes or changes its meaning
 

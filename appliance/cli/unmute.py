@@ -4,7 +4,7 @@ import click
 
 from appliance.cli.terminal import say
 from appliance.commands import Mute
-from appliance.service.client import connected
+from appliance.service.control.client import connected
 
 
 @click.command()

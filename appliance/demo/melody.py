@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from appliance.demo.scene import Placing
 from appliance.notes import note_cents
-from appliance.settings import Pitch, Volume
+from appliance.settings.schema import Pitch, Volume
 
 TITLE = "Ode to Joy"
 BEAT_S = 0.55

@@ -1,8 +1,8 @@
 """The actions that the settings bind to gestures."""
 
 from appliance.commands import Command
-from appliance.settings import Settings
-from appliance.settings.gesture_names import folded
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import folded
 
 
 def bound_command(gesture: str | None, settings: Settings) -> Command | None:

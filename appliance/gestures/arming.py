@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from appliance.gestures.watcher import Made, Watcher
-from appliance.settings.gesture_names import folded
-from appliance.settings.gestures import Gestures
+from appliance.gestures.detector import Made, Watcher
+from appliance.settings.schema.gesture_names import folded
+from appliance.settings.schema.gestures import Gestures
 
 HOLD_S = 0.6  # from the first look at the arming pose; a hand passes through a shape in less
 

@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.gestures.watcher import Made, Watcher
+from appliance.gestures.detector import Made, Watcher
 
 
 class Speller:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from appliance.durable import turn_to_write
 from appliance.errors import ThereminError
-from appliance.gestures.examples import Example, Taught
-from appliance.settings.gesture_names import NAME_RULE, folded, is_name
-from appliance.stored import read_stored, write_stored
+from appliance.gestures.features.examples import Example, Taught
+from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
+from appliance.storage.atomic import turn_to_write
+from appliance.storage.versioned_json import read_stored, write_stored
 
 MOST_GESTURES = 250
-MOST_EXAMPLES = 4000  # which keeps the file under `stored.LARGEST_BYTES`
+MOST_EXAMPLES = 4000  # which keeps the file under `versioned_json.LARGEST_BYTES`
 
 
 def read_store(path: Path) -> Taught:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.gestures.spots import Spot, gap, offset
-from appliance.gestures.tracks import is_straight, track_of
+from appliance.gestures.features.position import Spot, gap, offset
+from appliance.gestures.matching.trajectories import is_straight, track_of
 
 STILL = 0.09  # a hand that stays within this many of its own sizes has not moved
 LEAST_REACH = 0.4  # fingers alone move the palm by less

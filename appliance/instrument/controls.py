@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from appliance.instrument.correction import Correction
-from appliance.instrument.forecast import Forecast
+from appliance.instrument.extrapolation import Forecast
 from appliance.instrument.loudness import amplitude
 from appliance.instrument.motion import LARGEST, Motion, State
+from appliance.instrument.pitch_correction import Correction
 from appliance.instrument.tuning import Compass
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from appliance.vision.frame import DROPOUT_S
 
 FADE_IN_S, FADE_OUT_S = 0.3, 0.02

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.calibration.geometry import Calibration
 from appliance.instrument.tuning import EDGE_CENTS
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from appliance.vision.hands import PitchHand
 
 # A change of pose moves the measured size by a few percent, and each percent would cost up to 27

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from appliance.instrument.correction import Correction
 from appliance.instrument.loudness import amplitude
 from appliance.instrument.motion import Motion, State
+from appliance.instrument.pitch_correction import Correction
 from appliance.instrument.tuning import EDGE_CENTS, Compass
 from appliance.notes import hertz, nearest_note
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 
 REASONS = {
     State.NO_HANDS: "no hands seen",

@@ -3,8 +3,8 @@
 from bisect import bisect
 
 from appliance.notes import note_cents
-from appliance.settings.music import Tuning
-from appliance.settings.scales import named_scale
+from appliance.settings.schema.music import Tuning
+from appliance.settings.schema.scales import named_scale
 
 EDGE_CENTS = 1200.0  # of `Motion.field_cents`
 MOST_BOW = 0.6  # notes then lie four times as far apart at one edge as at the other

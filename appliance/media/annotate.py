@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.calibration.geometry import Calibration
+from appliance.instrument.field_view import Shares, field_view, fitting, layout_of, line_at
 from appliance.instrument.readout import readout
-from appliance.instrument.view import Shares, field_view, fitting, layout_of, line_at
-from appliance.playback import Moment
-from appliance.settings import Settings
+from appliance.pipeline.offline import Moment
+from appliance.settings.schema import Settings
 from appliance.vision.frame import Picture
 from appliance.vision.hands import Role
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import mido
 
 from appliance.instrument.motion import Motion
-from appliance.media.kinds import MIDI_TRACK_NAME
-from appliance.messaging.midi_stream import MidiStream
-from appliance.messaging.sampler import STEP_S, Sampler
-from appliance.playback import Moment, Samples, Setup
-from appliance.settings import Settings
+from appliance.media.output_kinds import MIDI_TRACK_NAME
+from appliance.midi_osc.midi_stream import MidiStream
+from appliance.midi_osc.sampler import STEP_S, Sampler
+from appliance.pipeline.offline import Moment, Samples, Setup
+from appliance.settings.schema import Settings
 
 BEAT_US, TICKS_PER_BEAT = 500_000, 960
 TICKS_PER_S = TICKS_PER_BEAT * 1_000_000 // BEAT_US

@@ -11,7 +11,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from appliance.media.annotate import annotate
-from appliance.playback import Moment, Samples, Setup
+from appliance.pipeline.offline import Moment, Samples, Setup
 
 MOST_FPS = 60  # screens show no more, and encoding is the slowest part of file play
 TICKS_PER_S = 90_000

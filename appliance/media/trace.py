@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from appliance.instrument.readout import readout
-from appliance.media.kinds import TRACE_COLUMNS
-from appliance.playback import Moment, Setup
-from appliance.settings import Settings
+from appliance.media.output_kinds import TRACE_COLUMNS
+from appliance.pipeline.offline import Moment, Setup
+from appliance.settings.schema import Settings
 
 
 @contextlib.contextmanager

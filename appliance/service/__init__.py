@@ -1,1 +1,1 @@
-"""Live play as three processes: a supervisor, vision and audio."""
+"""Live play: a supervisor process, and workers for vision, audio, and MIDI and OSC."""

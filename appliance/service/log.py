@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from appliance.service.allowance import Allowance
+from appliance.system.rate_limit import Allowance
 
 OURS = logging.getLogger("appliance")
 # These two would spoil the live line of `theremin play`, so there they need --debug.

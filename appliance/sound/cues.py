@@ -3,17 +3,29 @@
 import functools
 import math
 from collections import deque
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from appliance.notes import hertz, note_cents
-from appliance.signs import Cue
 from appliance.sound.ramp import RAMP_S, Ramp, Samples
 
 SHARE = 0.35  # of the ceiling, so 9 dB under it; the music gives up as much
 MOST_WAITING = 2
 ATTACK_S = 0.008
+
+
+class Cue(Enum):
+    READY = "ready"
+    HANDS_AWAY = "hands away"
+    LOW_POSE = "low pose"
+    HIGH_POSE = "high pose"
+    CALIBRATED = "calibrated"
+    REFUSED = "refused"
+    RESET = "reset"
+    ARMED = "armed"
+    CONFIRMED = "confirmed"
 
 
 class Tone(NamedTuple):

@@ -5,13 +5,12 @@ from numpy.typing import NDArray
 
 from appliance.instrument.controls import Controls
 from appliance.instrument.motion import Motion
-from appliance.settings import Settings
-from appliance.signs import Cue
-from appliance.sound.cues import Cues
-from appliance.sound.effects import Effects
-from appliance.sound.oscillator import LAG_S, Oscillator
+from appliance.settings.schema import Settings
+from appliance.sound.cues import Cue, Cues
+from appliance.sound.effects.chain import Effects
 from appliance.sound.ramp import Level, Ramp, Samples
-from appliance.sound.voice import Voice
+from appliance.sound.voices.oscillator import LAG_S, Oscillator
+from appliance.sound.voices.voice import Voice
 
 
 class Renderer:

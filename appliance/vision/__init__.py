@@ -1,1 +1,1 @@
-"""Frames become tracked hands. No devices, no clocks."""
+"""Frames become tracked hands. No devices, and only the scheduler reads a clock."""

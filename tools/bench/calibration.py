@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from appliance.calibration.from_video import from_recording
 from appliance.calibration.geometry import Calibration
-from appliance.calibration.recording import from_recording
-from appliance.follower import Follower, survey
 from appliance.instrument.field import pitch_cents
-from appliance.settings import Pitch, Settings
+from appliance.pipeline.frames_to_motion import Follower, survey
+from appliance.settings.schema import Pitch, Settings
 from appliance.vision.frame import Frame, Picture
 from appliance.vision.hands import PitchHand
 from tools.bench import command

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from appliance.errors import ThereminError
-from appliance.service.priority import ask_for_real_time
+from appliance.system.priority import ask_for_real_time
 
 DEVICE = "pulse"
 MONITOR = "rig.monitor"  # what `parec -d` records

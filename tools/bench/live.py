@@ -9,10 +9,10 @@ import click
 from rich.console import Console
 
 from appliance.cli.options import with_source
-from appliance.config.source import Source
-from appliance.devices.drawn import open_drawn_hands
-from appliance.service import measurement
-from appliance.service.messages import Reports, Stage
+from appliance.devices.camera.drawn_hands import open_drawn_hands
+from appliance.service import benchmark
+from appliance.service.ipc.messages import Reports, Stage
+from appliance.settings.file.source import Source
 from tools.bench.clocked_device import DEVICE, clocked_device
 from tools.bench.command import run
 from tools.bench.memory import memory_mb
@@ -37,18 +37,18 @@ def main(source: Source, minutes: float) -> None:
     underruns: list[Underrun] = []
     with clocked_device() as variables, watching_for_stalls() as stalls:
         os.environ.update(variables)
-        with measurement.measuring(source, open_drawn_hands, muted=False) as statuses:
-            measurement.warmed_up(statuses)
+        with benchmark.measuring(source, open_drawn_hands, muted=False) as statuses:
+            benchmark.warmed_up(statuses)
             # Reading a process's memory map can stall it, so that stays outside the timed part.
             start_mb, own_start_mb = _memory_mb("Pss"), _memory_mb("Pss_Anon")
-            end = start = measurement.warmed_up(statuses)
-            for status in measurement.lasting(statuses, start, 60 * minutes):
+            end = start = benchmark.warmed_up(statuses)
+            for status in benchmark.lasting(statuses, start, 60 * minutes):
                 underrun = Underrun(status.audio.last_underrun_s, end.audio.mode.period_s)
                 underruns += [underrun] * (status.audio.underruns - end.audio.underruns)
                 end = status
             end_mb, own_end_mb = _memory_mb("Pss"), _memory_mb("Pss_Anon")
 
-    Console(highlight=False).print(measurement.summary(start, end), "")
+    Console(highlight=False).print(benchmark.summary(start, end), "")
     stalls = [stall for stall in stalls if start.audio.time_s < stall.end_s < end.audio.time_s]
     longest_ms = 1000 * max((stall.length_s for stall in stalls), default=0)
     print(f"The host stalled a core {len(stalls)} times, for at most {longest_ms:.1f} ms.")
@@ -58,7 +58,7 @@ def main(source: Source, minutes: float) -> None:
     for name in start_mb:
         print(f"PSS of {name}: {start_mb[name]:.1f} MB, then {end_mb[name]:.1f} MB")
 
-    late_ms = measurement.percentile_ms(start, end, Stage.FRAME_TO_WRITE, 99)
+    late_ms = benchmark.percentile_ms(start, end, Stage.FRAME_TO_WRITE, 99)
     period = end.audio.mode.period_frames
     first_mb, last_mb = sum(start_mb.values()), sum(end_mb.values())
     # A library's share of PSS rises whenever another program that had loaded it exits.

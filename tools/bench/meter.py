@@ -3,10 +3,10 @@
 import time
 
 from appliance.demo.scene import Placing, film
-from appliance.devices.exposure import Exposure, limits
-from appliance.devices.light import Darkness, read
-from appliance.follower import Follower
-from appliance.settings import Settings
+from appliance.devices.camera.exposure import Exposure, limits
+from appliance.devices.camera.light_meter import Darkness, read
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
 
 CALLS = 2000

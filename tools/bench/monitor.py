@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from appliance.console.line import WHERE_IS_THE_CURSOR
+from appliance.clients.monitor.terminal import WHERE_IS_THE_CURSOR
 from tools.bench.command import THEREMIN
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from appliance.instrument.motion import Motion
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
 
 

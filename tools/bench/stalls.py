@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from appliance.service.priority import ask_for_real_time
+from appliance.system.priority import ask_for_real_time
 
 PRIORITY = 90
 NAP_S = 0.001

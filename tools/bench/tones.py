@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.instrument.motion import Course, Motion, State
-from appliance.instrument.steering import NoteChooser
-from appliance.settings import Settings
-from appliance.sound.oscillator import Oscillator
+from appliance.instrument.note_choice import NoteChooser
+from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
-from appliance.sound.voice import Voice
+from appliance.sound.voices.oscillator import Oscillator
+from appliance.sound.voices.voice import Voice
 
 Sound = NDArray[np.float64]
 Script = Callable[[float], Motion | None]  # None is a frame that never came

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from appliance.config.built_in import BUILT_IN, PLAIN
+from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.sound.renderer import Renderer
-from appliance.sound.timbres import FIRST_ROWS
+from appliance.sound.voices.wavetables import FIRST_ROWS
 from tools.bench import tones
 from tools.bench.command import plot_option, run
 from tools.bench.figures import Figure

@@ -7,7 +7,7 @@ import click
 from appliance.cli.options import PATH
 from appliance.cli.terminal import say
 from appliance.media.files import staged
-from tools.train.command import Tool
+from tools.train.common.command import Tool
 
 
 @click.command(cls=Tool, help=__doc__)
@@ -17,18 +17,18 @@ from tools.train.command import Tool
 @click.option("--checkpoint", type=PATH, metavar="FILE", help="[default: the shipped one]")
 def main(data: Path, cache: Path, out: Path, checkpoint: Path | None) -> None:
     from tools.convert.rules import review
-    from tools.train.public import check_public
-    from tools.train.stock import public_stock
+    from tools.train.data.public import check_public
+    from tools.train.data.stock import public_stock
 
     check_public(data, cache)
-    from tools.train.checkpoint import read_checkpoint
-    from tools.train.network import SHIPPED_CHECKPOINT
+    from tools.train.finder.checkpoint import read_checkpoint
+    from tools.train.finder.network import SHIPPED_CHECKPOINT
 
     checkpoint = checkpoint or SHIPPED_CHECKPOINT
     network = read_checkpoint(checkpoint)
     with staged([out], [checkpoint]) as drafts:
         from tools.convert.quantize import quantize
-        from tools.train.finder_training import typical_scenes
+        from tools.train.finder.training import typical_scenes
 
         content = quantize(network, typical_scenes(public_stock(data, cache)))
         drafts[out].write_bytes(content)

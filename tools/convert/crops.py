@@ -8,7 +8,7 @@ import click
 from appliance.cli.options import PATH
 from appliance.cli.terminal import say
 from appliance.media.files import check_input, output_folder, staged
-from tools.train.command import Tool
+from tools.train.common.command import Tool
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -22,7 +22,7 @@ def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> d
     """By file name. The second network's inputs come from the first, so both are run."""
     import torch
 
-    from appliance.vision.measuring import EDGE_MODEL, HAND_MODEL
+    from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL
     from tools.convert.quantize import quantize
     from tools.train.crops.loss import losses
 
@@ -47,7 +47,7 @@ def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> d
 @click.option("--checkpoint", type=PATH, metavar="FILE", help="[default: the shipped one]")
 def main(data: Path, cache: Path, out: Path, checkpoint: Path | None) -> None:
     from tools.convert.rules import review
-    from tools.train.public import check_public
+    from tools.train.data.public import check_public
 
     check_public(data, cache)
     from tools.train.crops.networks import SHIPPED_CHECKPOINT, load

@@ -11,15 +11,15 @@ import click
 
 from appliance.cli.options import PATH
 from appliance.cli.terminal import say
-from appliance.devices.coral_model import sealed
+from appliance.devices.coral.compiled_model import sealed
 from appliance.errors import ThereminError
 from appliance.media.files import check_input, output_folder, staged
-from appliance.places import BOX
-from appliance.settings import Vision
-from appliance.vision.network import MOST_MODEL_BYTES
+from appliance.settings.schema import Vision
+from appliance.storage.paths import BOX
+from appliance.vision.detection.network import MOST_MODEL_BYTES
 from tools.convert.compiler import compile_model, last_words
 from tools.convert.rules import COMPILED, review
-from tools.train.command import Tool
+from tools.train.common.command import Tool
 
 ON_THE_BOX = BOX.config_folder / Vision().coral_model
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from torch import fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from appliance.vision.measuring import LOGIT_LIMIT
-from tools.train.layers import Conv, DoubleSize
+from appliance.vision.measurement.measurer import LOGIT_LIMIT
+from tools.train.common.layers import Conv, DoubleSize
 
 
 class _Tracer(fx.Tracer):

@@ -1,1 +1,1 @@
-"""Training data and training for the hand network."""
+"""Training data and training for the hand networks."""

@@ -9,7 +9,7 @@ from appliance.cli.options import PATH
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
 from appliance.media.files import output_folder, staged
-from tools.train.command import Tool
+from tools.train.common.command import Tool
 
 
 @click.command(cls=Tool, help=__doc__)

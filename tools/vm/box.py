@@ -11,7 +11,7 @@ import numpy as np
 
 from appliance.demo.scene import Placing, film
 from appliance.errors import ThereminError
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench.rendered.hearing import Heard, hear
 from tools.vm.machine import Ended, Machine, wait_for
 

@@ -5,7 +5,7 @@ import re
 
 from appliance.calibration.geometry import Step
 from appliance.demo.scene import Placing
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench.rendered.hearing import SILENT_DB, STEP_S
 from tools.vm.box import AWAY, OUT, PINS, RECORD, Box, Status, expect, heard_in
 from tools.vm.machine import wait_for

@@ -9,7 +9,7 @@ import numpy as np
 
 from appliance.demo.scene import Placing, film
 from appliance.errors import ThereminError
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench import command
 from tools.bench.arm.boards import BOARDS
 from tools.bench.arm.emulator import Emulator

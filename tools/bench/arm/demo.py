@@ -9,14 +9,14 @@ import soundfile
 
 from appliance.cli.demo import WAV
 from appliance.demo.melody import NOTES
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench import command
 from tools.bench.arm.boards import BOARDS
 from tools.bench.arm.emulator import PYTHONS, REPOSITORY, System, read_pins
 from tools.bench.figures import Figure
 from tools.bench.rendered.hearing import hear
 
-MOST_CENTS = 20  # as tests/test_demo.py allows
+MOST_CENTS = 20  # as tests/demo/test_demo.py allows
 GUEST = """
 import platform, numpy
 from appliance.cli.main import main

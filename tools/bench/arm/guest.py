@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from appliance.follower import Follower
-from appliance.settings import Settings
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.settings.schema import Settings
+from appliance.vision.detection.network import Network
 from appliance.vision.frame import Frame
-from appliance.vision.network import Network
 from tools.bench.periods import render_periods
 
 Made = TypeVar("Made")

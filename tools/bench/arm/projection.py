@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench.arm.boards import Board, Range
 from tools.bench.arm.guest import FPS
 from tools.bench.figures import markdown

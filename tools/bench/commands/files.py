@@ -1,6 +1,6 @@
 """The commands that read videos and pictures, other than `gestures`."""
 
-from appliance.config.built_in import BUILT_IN, PLAIN
+from appliance.settings.file.presets import BUILT_IN, PLAIN
 from tools.bench.commands.inputs import Inputs
 from tools.bench.commands.timing import row, timed
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from appliance.demo.hands import random_hand
 from appliance.demo.scene import Placing, film
-from appliance.gestures.examples import Example, Taught
-from appliance.gestures.lesson import MOVEMENT_EXAMPLES, POSE_EXAMPLES
-from appliance.gestures.silhouette import normalised
-from appliance.gestures.tracks import track_of
-from appliance.stored import write_stored
+from appliance.gestures.features.examples import Example, Taught
+from appliance.gestures.features.silhouette import normalised
+from appliance.gestures.matching.trajectories import track_of
+from appliance.gestures.teaching import MOVEMENT_EXAMPLES, POSE_EXAMPLES
+from appliance.storage.versioned_json import write_stored
 from tools.bench.gestures.acting import FPS, write_video
 from tools.bench.looped import write_looped
 from tools.bench.rendered.script import eased

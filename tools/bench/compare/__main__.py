@@ -6,8 +6,8 @@ import click
 import numpy as np
 
 from appliance.media.video import read_video
-from appliance.playback import Moment, play_frames
-from appliance.settings import Settings
+from appliance.pipeline.offline import Moment, play_frames
+from appliance.settings.schema import Settings
 from tools.bench import command
 from tools.bench.compare import chart, rival
 from tools.bench.compare.race import Costs, race

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from appliance.follower import Follower
-from appliance.settings import Settings
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
 from tools.bench.compare.rival import Reading, Rival
 from tools.bench.periods import render_periods

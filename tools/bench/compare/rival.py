@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from appliance.errors import ThereminError
 from appliance.instrument import field
 from appliance.instrument.loudness import amplitude
-from appliance.settings import Settings
-from appliance.sound.oscillator import Oscillator
+from appliance.settings.schema import Settings
+from appliance.sound.voices.oscillator import Oscillator
 from appliance.vision.frame import Frame
 from appliance.vision.hands import PitchHand
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from appliance.vision.frame import Picture
 from tools.bench.gestures.acting import HEIGHT_PX, WIDTH_PX, Cutout
-from tools.train import sources
+from tools.train.data import sources
 from tools.train.render.film import FilmedHand, Placement
 from tools.train.render.geometry import Camera
 

@@ -9,18 +9,18 @@ import cv2
 import numpy as np
 
 from appliance.demo.scene import Placing, film
-from appliance.follower import Follower
-from appliance.gestures.examples import Example
-from appliance.gestures.looking import silhouettes_in
-from appliance.gestures.recogniser import Recogniser
-from appliance.gestures.shapes import shape_of
+from appliance.gestures.features.close_up import silhouettes_in
+from appliance.gestures.features.examples import Example
+from appliance.gestures.matching.recogniser import Recogniser
+from appliance.gestures.matching.shapes import shape_of
 from appliance.gestures.store import add, changing, read_store
-from appliance.service.gesturing import Gesturing
-from appliance.settings import Settings
-from appliance.settings.gestures import Gestures
-from appliance.vision.network import Network
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.service.workers.gesture_thread import Gesturing
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gestures import Gestures
+from appliance.vision.detection.network import Network
 from tools.bench.gestures.acting import FPS
-from tools.train import sources
+from tools.train.data import sources
 
 
 def measure(data: Path, scratch: Path) -> Iterator[str]:

@@ -15,7 +15,7 @@ from tools.bench.gestures.acting import FPS, Cutout, Stand, tremor
 from tools.bench.rendered.script import eased
 from tools.bench.rendered.sensor import sensed
 from tools.bench.rendered.studio import EXPOSURE_S, lay, smeared
-from tools.train import sources
+from tools.train.data import sources
 from tools.train.render.film import FilmedHand, Placement, lens
 
 REST_S = 0.4  # before the movement, and after it

@@ -12,7 +12,7 @@ import cv2
 from appliance.cli.main import run
 from appliance.media.pictures import read_picture
 from tools.bench.gestures.cast import digits
-from tools.train import sources
+from tools.train.data import sources
 
 TEACHERS = 20
 # What a built-in pose should make of each photo.

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.follower import Follower
 from appliance.gestures.arming import Arming, Call
-from appliance.gestures.recogniser import Recogniser
-from appliance.gestures.watcher import Watcher
-from appliance.settings import Settings
-from appliance.settings.gesture_names import BUILT_IN
-from appliance.settings.gestures import Gestures
+from appliance.gestures.detector import Watcher
+from appliance.gestures.matching.recogniser import Recogniser
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import BUILT_IN
+from appliance.settings.schema.gestures import Gestures
+from appliance.vision.detection.network import Network
 from appliance.vision.frame import Picture
-from appliance.vision.network import Network
 from tools.bench.gestures import acting, cast
 from tools.bench.gestures.acting import FPS, Act, Cutout, Stand, tremor
 from tools.bench.rendered.script import eased

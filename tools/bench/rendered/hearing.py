@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from appliance.playback import Moment, Samples, play_frames
-from appliance.settings import Settings
+from appliance.pipeline.offline import Moment, Samples, play_frames
+from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 from tools.bench.tones import rises

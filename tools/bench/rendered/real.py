@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.errors import ThereminError
-from appliance.follower import Follower
 from appliance.media.video import read_video
-from appliance.settings import Settings
-from appliance.vision.detection import coverage, silhouettes
+from appliance.pipeline.frames_to_motion import Follower
+from appliance.settings.schema import Settings
+from appliance.vision.detection.network import Network
+from appliance.vision.detection.silhouettes import coverage, silhouettes
 from appliance.vision.frame import Frame, Picture
-from appliance.vision.network import Network
 from tools.bench.figures import Figure
 from tools.bench.rendered.outcome import Outcome
 from tools.bench.rendered.scores import longest_run
-from tools.train import sources
+from tools.train.data import sources
 
 ASTRAY_PERCENT = 2.0  # of the picture's width: two and a half cells of the mask
 

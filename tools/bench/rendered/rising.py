@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench.figures import Figure
 from tools.bench.rendered import cast
 from tools.bench.rendered.hearing import Heard, play

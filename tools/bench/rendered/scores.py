@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from appliance.instrument.field import pitch_cents
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from appliance.vision.hands import PitchHand
 from tools.bench.rendered.hearing import SILENT_DB, STEP_S, Curve
 

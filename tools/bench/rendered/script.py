@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.train.render.film import Placement, lens
 
 HAND_CM2 = 135.0

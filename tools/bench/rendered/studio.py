@@ -14,7 +14,7 @@ from appliance.media.video import read_video
 from appliance.vision.frame import Picture
 from tools.bench.rendered.hearing import Curve
 from tools.bench.rendered.script import HAND_CM2, HandPath, Script, placement_at
-from tools.train import sources
+from tools.train.data import sources
 from tools.train.render.film import FilmedHand, Placement, lens
 from tools.train.render.geometry import Camera
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from appliance.settings import Settings
+from appliance.settings.schema import Settings
 from tools.bench.command import run
 from tools.bench.memory import memory_mb
 from tools.bench.soak import events

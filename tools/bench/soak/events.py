@@ -11,9 +11,9 @@ from collections.abc import Callable
 from msgspec import msgpack
 
 from appliance.commands import ChoosePreset, Mute
-from appliance.places import places
-from appliance.service.client import connected
-from appliance.service.protocol import Part, Watch
+from appliance.service.control.client import connected
+from appliance.service.control.protocol import Part, Watch
+from appliance.storage.paths import places
 from tools.bench.command import THEREMIN
 from tools.bench.soak.rig import Rig
 

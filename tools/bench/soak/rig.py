@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from appliance.errors import ThereminError
-from appliance.places import BOX, places
-from appliance.service.client import NotRunning, connected
-from appliance.service.protocol import Status
+from appliance.service.control.client import NotRunning, connected
+from appliance.service.control.protocol import Status
+from appliance.storage.paths import BOX, places
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
 from tools.bench.command import THEREMIN
 from tools.bench.looped import write_looped

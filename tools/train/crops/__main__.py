@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 import torch
 
+from tools.train.common.fit import Plan, fit
 from tools.train.crops.loss import losses
 from tools.train.crops.networks import SHIPPED_CHECKPOINT, from_finder, load
 from tools.train.crops.scenes import crop_stock
 from tools.train.crops.views import Batches
-from tools.train.fit import Plan, fit
-from tools.train.public import check_public
+from tools.train.data.public import check_public
 
 
 @click.command(help=__doc__)

@@ -1,22 +1,22 @@
 """Run both networks on a batch, and score them against the labels and against each other's views.
 
-The read-out here is that of `appliance.vision.measuring`, in a form that has gradients.
+The read-out here is that of `appliance.vision.measurement.measurer`, in a form that has gradients.
 """
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from appliance.vision.crops import HAND_CROP
-from appliance.vision.measuring import (
+from appliance.vision.measurement.crops import HAND_CROP
+from appliance.vision.measurement.measurer import (
     CROP_SOFTNESS_CELLS,
     LOGIT_LIMIT,
     SIZE_LOGITS,
     STRIP_SOFTNESS_CELLS,
     SURE_SHARE,
 )
+from tools.train.common.precision import fast_floats
 from tools.train.crops.networks import CropNetworks, to_input
-from tools.train.precision import fast_floats
 
 # Errors within these are not held against the network where the label is a teacher's.
 LABEL_EDGE_SIZES, LABEL_SIZE_SHARE = 0.015, 0.06

@@ -1,6 +1,6 @@
 """The hand-crop network and the edge-strip network, which are trained together.
 
-`appliance.vision.measuring` describes their inputs and outputs.
+`appliance.vision.measurement.measurer` describes their inputs and outputs.
 """
 
 from pathlib import Path
@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from tools.train.layers import Conv, DoubleSize, Rise, UNet, backbone
-from tools.train.network import SHIPPED_CHECKPOINT as FINDER_CHECKPOINT
+from tools.train.common.layers import Conv, DoubleSize, Rise, UNet, backbone
+from tools.train.finder.network import SHIPPED_CHECKPOINT as FINDER_CHECKPOINT
 
 SHIPPED_CHECKPOINT = Path(__file__).with_name("crops.safetensors")
 

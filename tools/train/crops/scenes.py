@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 
 from appliance.vision.frame import Picture
-from tools.train import decoys, lighting
-from tools.train.lighting import Floats
-from tools.train.parts import Part
-from tools.train.scenes import ARM_PX, Affine, Scene, pick, pick_weighted
-from tools.train.sprites import Sprite, load_folder
-from tools.train.stock import PHOTO_WEIGHTS, Stock, public_stock
+from tools.train.data.parts import Part
+from tools.train.data.sprites import Sprite, load_folder
+from tools.train.data.stock import PHOTO_WEIGHTS, Stock, public_stock
+from tools.train.scenes import decoys, lighting
+from tools.train.scenes.compose import ARM_PX, Affine, Scene, pick, pick_weighted
+from tools.train.scenes.lighting import Floats
 
 SIDE_PX = 208
 SIZES_PX = (58, 76)  # the edge strip then has about one pixel for each of the scene's

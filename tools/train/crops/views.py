@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from appliance.vision.crops import (
+from appliance.vision.frame import Picture
+from appliance.vision.measurement.crops import (
     EDGE_STRIP,
     HAND_CROP,
     Backdrop,
@@ -20,7 +21,6 @@ from appliance.vision.crops import (
     network_input,
     tone_curves,
 )
-from appliance.vision.frame import Picture
 from tools.train.crops.scenes import SIDE_PX, CloseUp, CropStock, with_hand, without_hand
 
 HANDS, OTHERS = 20, 8  # close-ups in a batch

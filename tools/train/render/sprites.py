@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from tools.train.fingers import fingers_of
-from tools.train.sprites import Sprite, is_saved, save
+from tools.train.data.fingers import fingers_of
+from tools.train.data.sprites import Sprite, is_saved, save
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation

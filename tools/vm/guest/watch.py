@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import json
 
 from appliance.errors import ThereminError
-from appliance.service.client import connected
+from appliance.service.control.client import connected
 
 STATUS = Path("/mnt/share/out/status.json")
 

@@ -1,0 +1,1 @@
+"""The larger clients of the running service: the monitor, the doctor and recording."""

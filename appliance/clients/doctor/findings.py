@@ -1,0 +1,73 @@
+"""What a check finds, and the judgements that do not depend on who opened the device."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from appliance.devices.coral.bus import find_coral
+from appliance.settings.schema import Settings
+
+PLAYABLE_FPS, GOOD_FPS = 24, 50  # with room under 30 and 60 for a short count's error
+
+
+class Verdict(Enum):
+    OK = "ok"
+    NOTE = "note"  # it plays, but could play better; or the check could not be made
+    PROBLEM = "PROBLEM"
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    subject: str
+    words: str  # unless all is well, with the cure
+
+
+def ok(subject: str, words: str) -> Finding:
+    return Finding(Verdict.OK, subject, words)
+
+
+def note(subject: str, words: str) -> Finding:
+    return Finding(Verdict.NOTE, subject, words)
+
+
+def problem(subject: str, words: str) -> Finding:
+    return Finding(Verdict.PROBLEM, subject, words)
+
+
+def no_picture() -> list[Finding]:
+    return [note(subject, "Not checked without a picture.") for subject in ("frame rate", "light")]
+
+
+def frame_rate(fps: float, dropped_per_s: float = 0) -> Finding:
+    words = f"{fps:.0f} a second"
+    if dropped_per_s > 0.2 * fps:
+        words += f", and {dropped_per_s:.0f} dropped"
+        cure = "The computer cannot keep up: close other programs, or lower vision.network_hz."
+    else:
+        cure = "Add light, set camera.mains_hz to 0, or use a camera that gives 60 or more."
+    if fps < PLAYABLE_FPS:
+        return problem("frame rate", f"{words}, which is too few to play well. {cure}")
+    if fps < GOOD_FPS:
+        return note("frame rate", f"{words}, so the sound lags the hand a little. {cure}")
+    return ok("frame rate", words)
+
+
+def light(room: float, hands: float | None, too_dark: bool) -> Finding:
+    from appliance.devices.camera.light_meter import DARK_LEVEL
+
+    words = f"level {room:.0f} of 255" + (
+        "" if hands is None else f", and {hands:.0f} on the hands"
+    )
+    if too_dark or (room if hands is None else hands) < DARK_LEVEL:
+        return problem("light", f"Too dark: {words}. Uncover the lens, or aim a lamp at the hands.")
+    return ok("light", words)
+
+
+def coral(where: str, settings: Settings) -> Finding:
+    """`where` is what runs the network, and why."""
+    if where.startswith("Coral"):
+        return ok("Coral", where)
+    if not find_coral():
+        return ok("Coral", "none is plugged in, and none is needed")
+    if not settings.vision.coral_model:
+        return ok("Coral", "not used, since vision.coral_model is empty")
+    return problem("Coral", f"One is plugged in, but not in use. {where}")

@@ -1,0 +1,135 @@
+"""Open each device in a process of its own, so that a driver's hang or crash is only a finding."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import traceback
+from contextlib import closing, suppress
+
+from msgspec import DecodeError, msgpack
+
+from appliance.clients.doctor import findings
+from appliance.clients.doctor.findings import Finding, ok, problem
+from appliance.errors import ThereminError
+from appliance.service.log import debugging
+from appliance.settings.schema import Settings
+
+PATIENCE_S = 40  # a Zero 2 W may need ten to import the libraries from its SD card
+SETTLING_S, COUNTING_S, METER_EVERY_S = 1.5, 1.5, 0.1
+CORAL_START_S = 20
+
+
+def probe(subject: str, settings: Settings) -> list[Finding]:
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-X", "faulthandler", "-m", __name__, subject],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=None if debugging() else subprocess.DEVNULL,  # libcamera and ALSA chatter there
+        start_new_session=True,
+    )
+    cure = "Reinstall." if subject == "runtime" else "Plug it in again, or reboot."
+    try:
+        answer, _ = child.communicate(msgpack.encode(settings), PATIENCE_S)
+        return msgpack.decode(answer, type=list[Finding])
+    except subprocess.TimeoutExpired:
+        return [problem(subject, f"It hung for {PATIENCE_S} s. {cure}")]
+    except DecodeError:
+        return [problem(subject, f"Its check crashed with status {child.returncode}. {cure}")]
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+        with suppress(subprocess.TimeoutExpired):  # it may be stuck in the kernel
+            child.communicate(timeout=1)
+
+
+def _camera(settings: Settings) -> list[Finding]:
+    from appliance.devices.camera.factory import open_camera
+    from appliance.devices.camera.light_meter import read
+
+    with open_camera(settings.camera) as camera:
+        times_s, counts, metered_s, too_dark = [], [0], 0.0, False
+        for frame, _, dropped in camera.captures:
+            times_s.append(frame.time_s)
+            counts.append(counts[-1] + 1 + dropped)
+            if frame.time_s - metered_s >= METER_EVERY_S:
+                too_dark, metered_s = camera.meter(frame, ()), frame.time_s
+            if frame.time_s - times_s[0] > SETTLING_S + COUNTING_S:
+                break
+    if len(times_s) < 2:
+        raise ThereminError("It gave one frame at most. Set camera.device to another.")
+    half = (len(times_s) - 1) // 2  # a webcam slows down as its exposure settles
+    return [
+        ok("camera", camera.description),
+        findings.frame_rate((counts[-1] - counts[half + 1]) / (times_s[-1] - times_s[half])),
+        findings.light(read(frame, ()).room, None, too_dark),
+    ]
+
+
+def _sound(settings: Settings) -> list[Finding]:
+    import numpy as np
+
+    from appliance.devices.audio.sound_cards import choose
+    from appliance.devices.audio.speaker import open_speaker
+
+    card = choose(settings.sound.device, None)
+    with open_speaker(card.device, settings.sound.rate_hz, settings.sound.period_frames) as speaker:
+        silence = np.zeros(speaker.mode.period_frames, np.float32)
+        speaker.prefill()
+        for _ in range(speaker.mode.buffer_frames // len(silence) + 1):
+            if speaker.wait() is None or not speaker.write(silence):
+                speaker.prefill()
+    return [ok("sound", f"{speaker.mode} ({card.kind})")]
+
+
+def _buttons(settings: Settings) -> list[Finding]:
+    from appliance.devices.panel.driver import open_panel
+
+    with open_panel(settings.panel, lambda _: None) as panel:
+        return [ok("buttons", panel.description)]
+
+
+def _runtime(settings: Settings) -> list[Finding]:
+    import numpy as np
+
+    from appliance.vision.detection.network import Network
+
+    network, picture = Network(settings.vision.model), np.full((480, 640, 3), 128, np.uint8)
+    network(picture)
+    began_s = time.thread_time()
+    network(picture)
+    return [ok("runtime", f"runs the network in {1000 * (time.thread_time() - began_s):.1f} ms")]
+
+
+def _coral(settings: Settings) -> list[Finding]:
+    from appliance.devices.coral.network import BestNetwork
+
+    with closing(BestNetwork(settings.vision)) as network:
+        deadline_s = time.monotonic() + CORAL_START_S
+        while network.where.endswith("starting") and time.monotonic() < deadline_s:
+            time.sleep(0.1)
+        return [findings.coral(network.where, settings)]
+
+
+def _main(subject: str) -> None:
+    answer = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library's own printing must not garble the answer
+    os.nice(5)
+    settings = msgpack.decode(sys.stdin.buffer.read(), type=Settings)
+    checks = _camera, _sound, _buttons, _runtime, _coral
+    try:
+        found = {check.__name__: check for check in checks}[f"_{subject.lower()}"](settings)
+    except ThereminError as error:
+        traceback.print_exc()
+        found = [problem(subject, str(error))]
+    except Exception as error:  # a broken installation is what a doctor is for
+        traceback.print_exc()
+        found = [problem(subject, f"{type(error).__name__}: {error}. Reinstall, or report this.")]
+    with answer:
+        answer.write(msgpack.encode(found))
+    os._exit(0)  # a driver's thread may never end
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

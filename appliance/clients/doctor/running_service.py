@@ -1,0 +1,86 @@
+"""The devices of an instrument that is playing, as it reports them itself."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from appliance.clients.doctor import findings
+from appliance.clients.doctor.findings import Finding, note, ok, problem
+from appliance.service.control.client import Client
+from appliance.service.control.protocol import Part, Status, View
+from appliance.settings.schema import Settings
+
+WATCH_S, LONGEST_START_S = 2.0, 15.0
+
+
+class Watched(NamedTuple):
+    first: Status
+    last: Status
+    view: View | None
+
+    def fault(self, part: Part) -> str | None:
+        return next((fault.words for fault in self.last.faults if fault.part == part), None)
+
+
+def watch(client: Client) -> Watched:
+    first = last = client.status()
+    began_s, view = first.uptime_s, None
+    for reply in client.watch(views_hz=2):
+        if isinstance(reply, View):
+            view = reply
+        elif isinstance(reply, Status):
+            first, last = reply if last.state == "starting" else first, reply
+            if last.uptime_s > min(first.uptime_s + WATCH_S, began_s + LONGEST_START_S):
+                break
+    return Watched(first, last, view)
+
+
+def devices(watched: Watched, settings: Settings) -> Iterator[Finding]:
+    status = watched.last
+    for part, description in ((Part.CAMERA, status.camera), (Part.SOUND, status.sound)):
+        if description and not watched.fault(part):
+            yield ok(part.value, description)
+        else:
+            yield problem(part.value, watched.fault(part) or "It has not opened. Try again soon.")
+        if part == Part.CAMERA:
+            yield from _picture(watched)
+    if status.sound:
+        yield _underruns(watched)
+    if status.muted:
+        yield note("mute", "It is muted. Run `theremin unmute`, or press the mute button.")
+    panel_fault = watched.fault(Part.PANEL)
+    yield problem("buttons", panel_fault) if panel_fault else ok("buttons", status.panel)
+    if status.camera:
+        yield findings.coral(status.network, settings)
+    else:
+        yield note("Coral", "Not checked without a picture.")
+    for part in (Part.STORAGE, Part.CALIBRATION, Part.RECORDING, Part.OUTPUTS, Part.GESTURES):
+        if words := watched.fault(part):
+            yield problem(part.value, words)
+    if status.last_fault and status.last_fault not in status.faults:
+        yield note("last fault", f"Now mended: {status.last_fault.words}")
+
+
+def _picture(watched: Watched) -> Iterator[Finding]:
+    if not (watched.last.camera and watched.view):
+        yield from findings.no_picture()
+        return
+
+    from appliance.devices.camera.light_meter import read
+    from appliance.service.control.views import unpack
+
+    yield findings.frame_rate(watched.last.figures.fps, watched.last.figures.dropped_per_s)
+    frame, hands, _ = unpack(watched.view).moment
+    reading = read(frame, hands.outlines_px)
+    yield findings.light(reading.room, reading.hands, bool(watched.fault(Part.LIGHT)))
+
+
+def _underruns(watched: Watched) -> Finding:
+    count = watched.last.figures.underruns
+    cure = "Close other programs, or raise sound.period_frames."
+    if not watched.last.real_time:
+        cure += " The sound has no real-time priority: docs/live.md says how to allow it."
+    if count > watched.first.figures.underruns:
+        return problem("underruns", f"{count}, and rising. Each is a gap in the sound. {cure}")
+    if count:
+        return note("underruns", f"{count} earlier. If you hear gaps: {cure}")
+    return ok("underruns", "none")

@@ -1,0 +1,84 @@
+"""The sound of a take: a WAV that keeps time through gaps, and is whole whenever it stops."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from appliance.media.wav import MOST_SAMPLES, SAMPLE_BYTES, wav_writer
+from appliance.service.control.protocol import Sound
+
+SHORTEST_GAP_S = 0.01  # a card may tell its place in steps this coarse
+# A card's clock drifts from the computer's, by far less than this. That is no gap.
+MOST_DRIFT = 0.002
+HEADER_BYTES = 44
+
+
+class Track:
+    def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, most_s: float) -> None:
+        self.rate_hz = rate_hz
+        self.gaps, self.silence_s = 0, 0.0
+        self._write = write
+        self._most = round(min(most_s * rate_hz, MOST_SAMPLES))
+        self._count = 0
+        self._drift_s = 0.0
+
+    @property
+    def length_s(self) -> float:
+        return self._count / self.rate_hz
+
+    @property
+    def full(self) -> bool:
+        return self._count >= self._most
+
+    def add(self, sound: Sound, at_s: float) -> None:
+        samples = np.frombuffer(sound.samples, np.float32)
+        late_s = at_s - self._drift_s - self.length_s
+        if late_s > SHORTEST_GAP_S and not self._count:  # the first picture came earlier
+            self._pad(late_s)
+        elif late_s > SHORTEST_GAP_S:
+            self.skip(late_s)
+        else:  # after an underrun it may also be early, and no sample is thrown away for that
+            self._drift_s += min(late_s, MOST_DRIFT * len(samples) / self.rate_hz)
+        self._append(samples)
+
+    def skip(self, length_s: float) -> None:
+        before_s = self.length_s
+        self._pad(length_s)
+        self.gaps, self.silence_s = self.gaps + 1, self.silence_s + self.length_s - before_s
+
+    def _pad(self, length_s: float) -> None:
+        count = round(min(length_s * self.rate_hz, self._most - self._count))
+        for start in range(0, count, self.rate_hz):
+            self._append(np.zeros(min(count - start, self.rate_hz), np.float32))
+
+    def _append(self, samples: np.ndarray) -> None:
+        samples = samples[: self._most - self._count]
+        self._write(samples)
+        self._count += len(samples)
+
+
+@contextmanager
+def open_track(path: Path, rate_hz: int, most_s: float) -> Iterator[Track]:
+    try:
+        with wav_writer(path, rate_hz) as write:
+            yield Track(write, rate_hz, most_s)
+    finally:
+        settle(path)
+
+
+def settle(path: Path) -> int:
+    """Make the header agree with the file, and give its count of samples.
+
+    `wave` does that only as it closes, which a full disk, a kill or a power cut prevents.
+    """
+    with path.open("r+b", buffering=0) as file:
+        count = max(0, os.fstat(file.fileno()).st_size - HEADER_BYTES) // SAMPLE_BYTES
+        if count:
+            for offset, size in ((4, HEADER_BYTES - 8), (HEADER_BYTES - 4, 0)):
+                os.pwrite(
+                    file.fileno(), (size + count * SAMPLE_BYTES).to_bytes(4, "little"), offset
+                )
+    return count

@@ -1,0 +1,138 @@
+"""One take, from the control socket to its files. However it ends, what was recorded stays."""
+
+import math
+import os
+import queue
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from appliance.clients.record.audio import Track, open_track, settle
+from appliance.errors import ThereminError
+from appliance.media.output_kinds import TAKE
+from appliance.media.overwrite import check_outputs
+from appliance.service.control.client import Client
+from appliance.service.control.protocol import Sound, Status, View
+from appliance.system.signals import Stop
+
+if TYPE_CHECKING:
+    from appliance.clients.record.video import Film
+
+RESERVE_BYTES = 64_000_000  # the box needs room for its calibration and its log
+MOST_WAITING = 1000  # messages that wait for a slow disk; pictures give way first
+OVERTIME_S = 1.0  # how long after its end a take of set length waits for missing sound
+CHECK_EVERY_S = 1.0
+
+
+class Take:
+    def __init__(self, wav: Path, video: Path | None, most_s: float) -> None:
+        self.wav, self.video, self.most_s = wav, video, most_s
+        self.paths = [path for path in (wav, video) if path]
+        self.track: Track | None = None
+        self.film: Film | None = None
+        self.length_s = 0.0  # of what is on the disk
+        self._files = ExitStack()
+        self._origin_s: float | None = None
+        self._began_s: float | None = None
+        self._checked_s = -math.inf
+
+    def claim(self, force: bool) -> None:
+        """A take is written in place, and each file only once there is something to put in it."""
+        check_outputs([(path, TAKE) for path in self.paths], force)
+        self._check_room()
+
+    def run(self, client: Client, stop: Stop, show: Callable[[float], None]) -> str | None:
+        """Gives the reason, if it ends before it is asked to."""
+        try:
+            with self._files:
+                if self.video:
+                    from appliance.clients.record.video import Film
+
+                    self.film = self._files.enter_context(closing(Film(self.video)))
+                for reply in _buffered(client.watch(math.inf if self.video else 0, True), stop):
+                    if self._add(reply, show):
+                        break
+        except ThereminError as error:
+            return str(error)
+        except OSError as error:
+            return f"Cannot write on: {error.strerror}. Make room, or record to another disk."
+        finally:
+            self._finish()
+        if self.track and self.track.full and self.length_s < self.most_s - 1:
+            return "A WAV holds no more. Start another take."
+        return None
+
+    def _add(self, reply: Status | View | Sound, show: Callable[[float], None]) -> bool:
+        """True once the take is complete."""
+        if isinstance(reply, Status):
+            return self._tick(reply.uptime_s, show)
+        if self._origin_s is None:
+            self._origin_s = reply.time_s
+        at_s = reply.time_s - self._origin_s
+        if isinstance(reply, View):
+            if self.film and 0 <= at_s < self.most_s:
+                self.film.add(reply, at_s)
+            return False
+        if self.track is None:
+            self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.most_s))
+        if reply.rate_hz != self.track.rate_hz:
+            raise ThereminError(f"The sound changed to {reply.rate_hz} Hz. Start another take.")
+        self.track.add(reply, at_s)
+        return self.track.full
+
+    def _tick(self, now_s: float, show: Callable[[float], None]) -> bool:
+        self._began_s = now_s if self._began_s is None else self._began_s
+        if now_s - self._checked_s >= CHECK_EVERY_S:
+            self._checked_s = now_s
+            self._check_room()
+            if self.track:
+                settle(self.wav)
+            show(now_s - self._began_s)
+        if (over := now_s - self._began_s > self.most_s + OVERTIME_S) and self.track:
+            self.track.skip(self.most_s)
+        return over
+
+    def _check_room(self) -> None:
+        for path in self.paths:
+            if shutil.disk_usage(path.parent).free < RESERVE_BYTES:
+                raise ThereminError(
+                    f"The disk of {path} has under {RESERVE_BYTES // 10**6} MB free. "
+                    "Make room, or record to another disk."
+                )
+
+    def _finish(self) -> None:
+        with suppress(OSError):  # the disk has gone
+            self.length_s = settle(self.wav) / self.track.rate_hz if self.track else 0
+            if self.track and not self.length_s:
+                self.wav.unlink()
+        for path in self.paths:  # the plug may be pulled as soon as we return
+            with suppress(OSError), path.open("rb") as file:
+                os.fsync(file.fileno())
+
+
+def _buffered(
+    replies: Iterator[Status | View | Sound], stop: Stop
+) -> Iterator[Status | View | Sound]:
+    """An SD card can stall for seconds, and the service does not wait for its clients."""
+    waiting: queue.Queue[Status | View | Sound | Exception] = queue.Queue(10 * MOST_WAITING)
+
+    def read() -> None:
+        try:
+            for reply in replies:
+                if stop.wanted:
+                    return
+                if not isinstance(reply, View) or waiting.qsize() < MOST_WAITING:
+                    waiting.put(reply)
+        except (ThereminError, OSError) as error:
+            waiting.put(error)
+
+    threading.Thread(target=read, name="take", daemon=True).start()
+    while not (stop.wanted and waiting.empty()):
+        with suppress(queue.Empty):
+            reply = waiting.get(timeout=0.1)
+            if isinstance(reply, Exception):
+                raise reply
+            yield reply

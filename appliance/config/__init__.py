@@ -1,1 +1,0 @@
-"""The settings file: reading, checking, editing, and the pages made from the declaration."""

@@ -1,0 +1,1 @@
+"""Sources of live frames: Pi cameras, USB webcams, video files and drawn hands."""

@@ -1,0 +1,49 @@
+"""What every source of live frames provides."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, NamedTuple
+
+from appliance.errors import ThereminError
+from appliance.settings.schema.camera import Camera as Settings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from appliance.vision.frame import Frame
+
+CURE = 'Plug in a camera and set camera.device to "auto", or set it to a video file.'
+Meter = Callable[["Frame", Sequence["NDArray[np.float32]"]], bool]
+
+
+def _never_dark(frame: "Frame", outlines_px: object) -> bool:
+    return False
+
+
+class Capture(NamedTuple):
+    frame: "Frame"  # its time is on time.monotonic
+    received_s: float  # when the camera handed it over, before any decoding
+    dropped: int  # frames lost or skipped since the previous capture
+
+
+class Camera(NamedTuple):
+    description: str
+    # Each step waits for the newest frame, a few seconds at most. Only a recording ends.
+    captures: Iterator[Capture]
+    view: str = ""  # the model and the part of its sensor in use, to which a calibration is tied
+    # Give it the latest frame and the hands' outlines, about ten times a second. It steers the
+    # exposure where the camera allows, and says whether there is too little light.
+    meter: Meter = _never_dark
+
+
+# Called in the vision process, so it must be picklable.
+CameraOpener = Callable[[Settings], AbstractContextManager[Camera]]
+
+
+class NoCameraError(ThereminError):
+    """None of the kind is there, as opposed to one that is there and fails."""
+
+
+def not_a_camera(device: str) -> ThereminError:
+    return ThereminError(f"{device} is neither a camera nor a video file. {CURE}")

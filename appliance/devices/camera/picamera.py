@@ -1,0 +1,160 @@
+"""A Raspberry Pi camera through picamera2, which comes from apt and may be absent."""
+
+import logging
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from threading import Thread
+from time import monotonic
+from typing import Any
+
+from appliance.devices.camera.interface import Camera, Capture, NoCameraError
+from appliance.devices.camera.picamera_controls import Controls
+from appliance.devices.camera.pixel_formats import decode
+from appliance.devices.camera.sensor_modes import SensorMode, choose_mode, describe_modes
+from appliance.devices.camera.v4l2_modes import WANTED_PX, Mode
+from appliance.errors import ThereminError
+from appliance.settings.schema.camera import Camera as Settings
+from appliance.vision.frame import Frame, working_size
+
+PATIENCE_S, TURN_S = 1.5, 0.1  # a longer wait for a frame means that the camera has hung
+CLOSING_S = 1.0
+RIBBON = "Switch off, and seat its ribbon cable again at both ends."
+# libcamera's name for a USB camera ends with its vendor and product.
+USB_ID = re.compile(r"/usb|-[0-9a-f]{4}:[0-9a-f]{4}$")
+# libcamera names the bits of a little-endian word, so its RGB888 holds the bytes B, G, R.
+FOURCCS = {"RGB888": "BGR3", "BGR888": "RGB3", "NV12": "NV12", "YUYV": "YUYV", "UYVY": "UYVY"}
+
+# Without a handler, picamera2's errors reach the terminal or the journal at every try.
+logging.getLogger("picamera2").addHandler(logging.NullHandler())
+
+
+def find_pi_camera() -> int:
+    """The number that `Picamera2` takes, which is a place in this list and not its "Num"."""
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")  # it would announce itself on stderr
+    try:
+        from picamera2 import Picamera2
+
+        listed = Picamera2.global_camera_info()
+    except (ImportError, ValueError, RuntimeError, OSError) as error:  # ValueError: a foreign numpy
+        raise NoCameraError(
+            f"A Pi camera needs picamera2, which cannot load: {error}. On a Pi, run install.sh."
+        ) from error
+    for number, about in enumerate(listed):
+        if not USB_ID.search(about["Id"]):
+            return number
+    raise NoCameraError(f"No Pi camera answers. {RIBBON}")
+
+
+@contextmanager
+def open_pi_camera(number: int, settings: Settings) -> Iterator[Camera]:
+    from picamera2 import Picamera2
+
+    with ExitStack() as stack:
+        with _explained():
+            camera = Picamera2(number)
+            stack.callback(_close, camera)
+            model = camera.camera_properties.get("Model", "camera")
+            # Only a raw sensor has modes to list. Listing them reconfigures it, so it comes first.
+            raw = "ColorFilterArrangement" in camera.camera_properties
+            modes = describe_modes(model, camera.sensor_modes if raw else [])
+            sensor = choose_mode(modes, settings.mode) if modes else None
+            picture = _configure(camera, sensor)
+            controls = Controls(camera, settings.mains_hz)
+            camera.start()
+        size = f"{picture.width_px}x{picture.height_px}"
+        rate = f" at {1e6 / controls.frame_us:.0f} fps" if controls.frame_us else ""
+        mode = f", sensor mode {sensor}" if sensor else ""
+        yield Camera(
+            f"Pi camera {model}, {size}{rate}{mode}",
+            _captures(camera, picture, controls),
+            f"{model} {sensor.size if sensor else size}",
+            controls.meter,
+        )
+
+
+def _configure(camera: Any, sensor: SensorMode | None) -> Mode:
+    """Returns what was granted. A picture of the mode's own shape is neither cut nor squashed."""
+    size_px = working_size(*sensor.size_px) if sensor else WANTED_PX
+    wanted = camera.create_preview_configuration(
+        main={"format": "RGB888", "size": tuple(side - side % 2 for side in size_px)},
+        raw=None,
+        # Left out, the small picture would select the most cropped mode.
+        sensor={"output_size": sensor.size_px, "bit_depth": sensor.bit_depth} if sensor else {},
+    )
+    camera.configure(wanted)
+    main = camera.camera_configuration()["main"]
+    if main["format"] not in FOURCCS:
+        raise ThereminError(
+            f"The Pi camera gives {main['format']}, which is none of {', '.join(FOURCCS)}. "
+            "Set camera.device to a USB webcam."
+        )
+    width_px, height_px = main["size"]
+    return Mode(FOURCCS[main["format"]], width_px, height_px, Fraction(0), main["stride"])
+
+
+def _captures(camera: Any, picture: Mode, controls: Controls) -> Iterator[Capture]:
+    last_s = -math.inf
+    with _explained():
+        while True:
+            request = _next_request(camera)
+            if camera.completed_requests:  # of frames that came together, the oldest is given first
+                request.release()
+                request = _next_request(camera)
+            received_s = monotonic()
+            try:
+                metadata, data = request.get_metadata(), request.make_buffer("main")
+            finally:
+                request.release()
+            time_s = _mid_exposure_s(metadata, received_s)
+            if (bgr := decode(data, picture)) is None:
+                raise ThereminError(f"The Pi camera sends incomplete pictures. {RIBBON}")
+            if time_s > last_s:
+                # Requests are numbered, but the frames that found none waiting are not.
+                frame_us = metadata.get("FrameDuration", controls.frame_us)
+                frames = (time_s - last_s) * 1e6 / frame_us if frame_us and last_s > 0 else 1
+                last_s, controls.metadata = time_s, metadata
+                yield Capture(Frame(time_s, bgr), received_s, max(0, round(frames) - 1))
+
+
+def _next_request(camera: Any) -> Any:
+    job = camera.capture_request(wait=False)
+    # Counted in turns, since time spent suspended by Ctrl-Z is not the camera's fault.
+    for _ in range(round(PATIENCE_S / TURN_S)):
+        try:
+            return camera.wait(job, timeout=TURN_S)
+        except TimeoutError:
+            continue
+    raise ThereminError(f"The Pi camera sends no pictures. {RIBBON}")
+
+
+def _mid_exposure_s(metadata: dict[str, Any], received_s: float) -> float:
+    """The stamp marks the end of the first row's exposure."""
+    stamp_s = metadata.get("SensorTimestamp", 0) / 1e9
+    # libcamera documents the boot clock, which is ahead of ours once a machine has slept.
+    if not 0 <= received_s - stamp_s < 1:
+        stamp_s = received_s
+    return float(stamp_s - metadata.get("ExposureTime", 0) / 2e6)
+
+
+def _close(camera: Any) -> None:
+    camera.cancel_all_and_flush()  # a job still waiting would swallow a buffer
+    # Stopping a dead camera can hang in the kernel, and its fault must still be told.
+    closing = Thread(target=camera.close, daemon=True)
+    closing.start()
+    closing.join(CLOSING_S)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, OSError, IndexError) as error:  # IndexError: gone, in older versions
+        cause = str(error.__cause__ or error.__context__ or error).rstrip(".")
+        raise ThereminError(
+            f"Cannot use the Pi camera: {cause}. "
+            "Close any program that is using it, and check its ribbon cable."
+        ) from error

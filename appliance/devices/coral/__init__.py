@@ -1,0 +1,1 @@
+"""Runs the whole-frame network on a Coral Edge TPU, in a child process."""

@@ -1,0 +1,75 @@
+"""The process that holds the Coral, whose library aborts or segfaults where it should raise.
+
+Its arguments are its parent's id and the model's size, and its standard input is a socket. It
+reads the model, and answers with a line: empty when ready, or else the reason. From then on it
+reads an input tensor and writes an output tensor, over and over.
+"""
+
+import os
+import resource
+import signal
+import socket
+import sys
+from typing import Any
+
+import numpy as np
+
+from appliance.system.parent_death import tied_to
+
+NICENESS = 5  # as the network's thread has: the tracker comes first
+
+
+def main(parent_pid: int, model_bytes: int) -> None:
+    if not tied_to(parent_pid, signal.SIGKILL):
+        return
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
+    os.nice(max(0, NICENESS - os.nice(0)))
+    line = socket.socket(fileno=0)
+    reader = line.makefile("rb")
+    model = reader.read(model_bytes)
+    try:
+        interpreter = _interpreter(model)
+        interpreter.allocate_tensors()
+        (given,), (made,) = interpreter.get_input_details(), interpreter.get_output_details()
+        blank = np.zeros(given["shape"], np.uint8)
+        interpreter.set_tensor(given["index"], blank)
+        interpreter.invoke()  # the first run is slow: it sends the model to the Coral
+    except (OSError, ValueError, RuntimeError, SystemError) as error:
+        line.sendall(_reason(error).encode(errors="replace") + b"\n")
+        return
+    line.sendall(b"\n")
+    while len(pixels := reader.read(blank.size)) == blank.size:
+        interpreter.set_tensor(given["index"], np.frombuffer(pixels, np.uint8).reshape(blank.shape))
+        interpreter.invoke()
+        line.sendall(interpreter.get_tensor(made["index"]).tobytes())
+
+
+def _interpreter(model: bytes) -> Any:
+    try:
+        # Google's brings the runtime that matches its library. PyPI's namesake has no such module.
+        from pycoral.utils.edgetpu import make_interpreter
+    except ImportError:
+        from appliance.vision.runtime import Interpreter, load_delegate
+
+        delegate = load_delegate("libedgetpu.so.1")
+        return Interpreter(model_content=model, experimental_delegates=[delegate], num_threads=1)
+    return make_interpreter(model)
+
+
+def _reason(error: Exception) -> str:
+    cause = " ".join(str(error).split())[:200].rstrip(".")
+    if isinstance(error, OSError):
+        return f"the Coral's library cannot be loaded ({cause}). Run `sudo ./install.sh --coral`."
+    if "Failed to load delegate" in cause:
+        return (
+            "the Coral cannot be opened. Close other programs that use it, and check that this "
+            "user is in the plugdev group (USB) or may open /dev/apex_0 (PCIe)."
+        )
+    return f"the Coral refused the model ({cause}). Check that libedgetpu matches the runtime."
+
+
+if __name__ == "__main__":
+    try:
+        main(*map(int, sys.argv[1:]))
+    finally:
+        os._exit(1)  # the library's destructors talk to a Coral that may be gone, and could hang

@@ -1,0 +1,93 @@
+"""This end of `child`: nothing that happens over there can crash or hold up the caller."""
+
+import math
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.vision.detection.network import OUTPUT_SHAPE
+
+START_S, ANSWER_S = 60.0, 0.5
+
+
+class CoralProcess:
+    """Make it on a thread that outlives it: the kernel kills the child when that thread ends."""
+
+    def __init__(self, model: bytes) -> None:
+        self.working = False
+        self._model = model
+        self._reason = ""
+        self._asking = threading.Lock()
+        self._line, far_end = socket.socketpair()
+        self._reader = self._line.makefile("rb")
+        module = "appliance.devices.coral.child"
+        with far_end:
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", module, str(os.getpid()), str(len(model))],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                process_group=0,  # out of Ctrl-C's reach
+            )
+
+    def start(self) -> None:
+        """Waits until it is `working`, or has failed."""
+        self._line.settimeout(START_S)
+        try:
+            self._line.sendall(self._model)
+            answer = self._reader.readline()
+        except TimeoutError:
+            answer = b"the Coral did not start in time. Plug it in again."
+        except OSError:  # it died with the model unread
+            answer = b""
+        self.working = answer == b"\n"
+        if not self.working:
+            self._reason = answer.decode().strip()
+            self._end()
+
+    def ask(self, pixels: NDArray[np.uint8]) -> NDArray[np.int8] | None:
+        """None unless it answered in time. A failure is final."""
+        if not self.working:
+            return None
+        with self._asking, suppress(OSError, ValueError):
+            try:
+                self._line.settimeout(ANSWER_S)
+                self._line.sendall(pixels.tobytes())
+                cells = self._reader.read(math.prod(OUTPUT_SHAPE))
+            except TimeoutError:
+                self._reason = "the Coral stopped answering. Plug it in again."
+            else:
+                return np.frombuffer(cells, np.int8).reshape(OUTPUT_SHAPE)  # raises if cut short
+        self._end()
+        return None
+
+    def kill(self) -> None:
+        self._child.kill()
+
+    def _end(self) -> None:
+        self.working = False
+        if self._reason:  # without one it has hung up, and its own way of dying tells more
+            self.kill()
+
+    def wait(self) -> str:
+        """Waits for its end, and says what that was."""
+        code = self._child.wait()
+        self.working = False
+        with self._asking:
+            self._reader.close()
+            self._line.close()
+        if self._reason:
+            return self._reason
+        if code == -signal.SIGSEGV:
+            return (
+                "the Coral's library crashed, as it does with a runtime that it was not built "
+                "for. Install a matching libedgetpu; see docs/box.md."
+            )
+        how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        return f"the Coral's process ended ({how}). Check its cable and the power supply."

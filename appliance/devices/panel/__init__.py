@@ -1,0 +1,1 @@
+"""The buttons and the status LED, on GPIO pins."""

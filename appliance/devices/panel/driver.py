@@ -1,0 +1,136 @@
+"""The buttons and the status LED. Any of them may be left unwired."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from appliance.commands import Calibrate, ChoosePreset, Command, Mute, ResetCalibration
+from appliance.devices.panel import gpio
+from appliance.devices.panel.led_patterns import BLINKS, STEP_S, Light
+from appliance.errors import ThereminError
+from appliance.settings import schema
+
+BOUNCE_S = 0.02  # lgpio wants a level steady for this long, and drops shorter taps
+PRESS_S, RESET_S = 3.0, 10.0
+Send = Callable[[Command], None]
+
+
+class Panel:
+    def __init__(self, description: str) -> None:
+        self.description = description
+        self.light = Light.STARTING
+
+    def show(self, light: Light) -> None:
+        self.light = light
+
+
+class _CalibrateButton:
+    """Only a press that was seen to begin counts, so a shorted button does nothing."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._down_s: float | None = None
+
+    @property
+    def heading_for_reset(self) -> bool:
+        down_s = self._down_s
+        return down_s is not None and time.monotonic() - down_s >= PRESS_S
+
+    def pressed(self) -> None:
+        self._down_s = time.monotonic()
+
+    def held(self) -> None:
+        if self._down_s is not None:
+            self._down_s = None
+            self._send(ResetCalibration(undo=None))
+
+    def released(self) -> None:
+        down_s, self._down_s = self._down_s, None
+        if down_s is not None and time.monotonic() - down_s < PRESS_S:
+            self._send(Calibrate())
+
+
+@contextmanager
+def open_panel(wanted: schema.Panel, send: Send) -> Iterator[Panel]:
+    """`send` is called on gpiozero's threads, which an exception would end."""
+    pins = wanted.pins()
+    if not (wanted.enabled and pins):
+        yield Panel("off in the settings")
+    elif not gpio.has_pins():
+        yield Panel("none: this is not a Raspberry Pi")
+    else:
+        panel = Panel("GPIO " + ", ".join(f"{pin} {part}" for part, pin in pins.items()))
+        with ExitStack() as stack:
+            _wire(stack, panel, pins, send)
+            yield panel
+
+
+def _wire(stack: ExitStack, panel: Panel, pins: dict[str, int], send: Send) -> None:
+    with _refusing("the GPIO pins", "Check that this user is in the gpio group"):
+        factory = stack.enter_context(gpio.pin_factory())
+    from gpiozero import LED, Button
+
+    calibrate = _CalibrateButton(send)
+    on_press = {
+        "calibrate": calibrate.pressed,
+        "mute": lambda: send(Mute()),
+        "preset": lambda: send(ChoosePreset()),
+    }
+    for part, pin in pins.items():
+        with _refusing(f"GPIO {pin}", f"Stop what is using it, change panel.{part}_pin"):
+            factory.pin(pin)  # a device that fails here would keep the pin reserved
+            if part == "led":
+                led = stack.enter_context(LED(pin, pin_factory=factory))
+                stack.enter_context(_blinking(led, panel, calibrate))
+                continue
+            button = Button(pin, bounce_time=BOUNCE_S, hold_time=RESET_S, pin_factory=factory)
+            stack.enter_context(button)
+            # Closing leaves lgpio's callback behind, and the next panel's first press would
+            # raise in it.
+            stack.callback(setattr, button.pin, "when_changed", None)
+            if part == "calibrate":
+                button.when_held, button.when_released = calibrate.held, calibrate.released
+            button.when_pressed = on_press[part]
+
+
+@contextmanager
+def _refusing(what: str, cure: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ThereminError(
+            f"The buttons and the LED need {error.name}. "
+            "Run `sudo apt install python3-gpiozero python3-lgpio`, or set panel.enabled=false."
+        ) from None
+    except Exception as error:  # each pin library has errors of its own, with no common root
+        cause = str(error).strip("'")
+        raise ThereminError(
+            f"Cannot use {what}: {cause}. {cure}, or set panel.enabled=false."
+        ) from None
+
+
+@contextmanager
+def _blinking(led: Any, panel: Panel, calibrate: _CalibrateButton) -> Iterator[None]:
+    closed = threading.Event()
+
+    def blink() -> None:
+        shown, step = panel.light, 0
+        while True:
+            if panel.light != shown:
+                shown, step = panel.light, 0
+            pattern = BLINKS[shown]
+            led.value = pattern[step % len(pattern)] == "#" and not calibrate.heading_for_reset
+            step += 1
+            if closed.wait(STEP_S):
+                led.off()
+                return
+
+    thread = threading.Thread(target=blink, name="led", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        closed.set()
+        thread.join()

@@ -1,0 +1,48 @@
+"""What the status LED does for each light. A character is one step: # is lit, and . is dark."""
+
+from enum import Enum
+
+STEP_S = 0.1
+
+
+class Light(Enum):
+    STARTING = "starting"
+    READY = "ready"
+    MUTED = "muted"
+    HANDS_AWAY = "hands away"
+    LOW_POSE = "low pose"
+    HIGH_POSE = "high pose"
+    REFUSED = "refused"
+    CAMERA_FAULT = "camera fault"
+    SOUND_FAULT = "sound fault"
+    TOO_DARK = "too dark"
+    SETTINGS_FAULT = "settings fault"
+    STORAGE_FAULT = "storage fault"
+    OTHER_FAULT = "other fault"
+
+
+def _winks(count: int) -> str:
+    """Mostly lit. They come first, since a step of calibration may last only two seconds."""
+    return ("#" + "..##" * count).ljust(20, "#")
+
+
+def _flashes(count: int) -> str:
+    """Mostly dark, and slow enough to count."""
+    return "..." + "##..." * count + "." * 12
+
+
+BLINKS = {
+    Light.STARTING: "#" * 10 + "." * 10,
+    Light.READY: "#",
+    Light.MUTED: "#" + "." * 19,
+    Light.HANDS_AWAY: _winks(1),
+    Light.LOW_POSE: _winks(2),
+    Light.HIGH_POSE: _winks(3),
+    Light.REFUSED: "#.",
+    Light.CAMERA_FAULT: _flashes(2),
+    Light.SOUND_FAULT: _flashes(3),
+    Light.TOO_DARK: _flashes(4),
+    Light.SETTINGS_FAULT: _flashes(5),
+    Light.STORAGE_FAULT: _flashes(6),
+    Light.OTHER_FAULT: _flashes(7),
+}

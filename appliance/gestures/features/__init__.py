@@ -1,0 +1,1 @@
+"""Extracts a hand's silhouette and position, and defines a stored example."""

@@ -1,0 +1,1 @@
+"""Compares a pose or a movement with the built-in and taught examples."""

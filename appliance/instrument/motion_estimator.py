@@ -1,0 +1,138 @@
+"""Turn each frame's hands into motion, and decide when there is no note."""
+
+import math
+
+from msgspec import structs
+
+from appliance.calibration.geometry import Calibration
+from appliance.instrument import field
+from appliance.instrument.kalman import Predictor, daring
+from appliance.instrument.motion import Course, Motion, State
+from appliance.settings.schema import Settings
+from appliance.settings.schema.field import Pitch, Volume
+from appliance.vision.frame import DROPOUT_S
+from appliance.vision.hands import Hands, PitchHand, VolumeHand
+
+# The predictor thinks in cents. At this scale the height's noise and speeds are like a pitch's.
+CENTS_PER_HEIGHT = 400.0
+HEIGHT_NOISE_CENTS = 1.5
+# Longer than this between two measurements, and the old speed says nothing about the new.
+LONGEST_STEP_S = 0.06
+NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long, or its noise would be heard
+_SILENT = {0: State.NO_HANDS, 1: State.ONE_HAND}
+
+
+class _Pace:
+    """The usual time between frames, and how far single frames stray from it."""
+
+    def __init__(self) -> None:
+        self.interval_s, self.unevenness_s = 1 / 30, 0.0
+        self._time_s, self._count = math.nan, 0
+
+    def note(self, time_s: float) -> None:
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        if elapsed_s > 0:
+            self._count += 1
+            share = max(1 / self._count, 0.05)
+            # One stall must not pass for a slow camera.
+            elapsed_s = min(elapsed_s, 3 * self.interval_s if self._count > 1 else 0.5)
+            self.interval_s += share * (elapsed_s - self.interval_s)
+            self.unevenness_s += share * (abs(elapsed_s - self.interval_s) - self.unevenness_s)
+
+
+class Player:
+    def __init__(self, settings: Settings, calibration: Calibration | None = None) -> None:
+        self._settings, self._calibration = settings, calibration
+        self._nearness = 0.0
+        self._pace = _Pace()
+        self._note: Motion | None = None  # the last measured motion, while its note lasts
+        self._preview: Motion | None = None  # the same, while only the pitch is known
+        self._missing_since_s: float | None = None
+        self._pitch, self._height = Predictor(0), Predictor(0)
+        self._whole_size: float | None = None
+        self._remapped = False
+
+    def configure(self, settings: Settings, calibration: Calibration | None) -> None:
+        before = self._mapping()
+        self._settings, self._calibration = settings, calibration
+        self._remapped |= self._mapping() != before
+
+    def _mapping(self) -> tuple[Pitch, Volume, Calibration | None]:
+        pitch = structs.replace(self._settings.pitch, stage_mode=False)
+        return pitch, self._settings.volume, self._calibration
+
+    def rest(self, time_s: float) -> Motion:
+        """End the note at once."""
+        self._pace.note(time_s)
+        self._note = self._preview = None
+        return Motion(time_s, self._pace.interval_s, State.NO_HANDS)
+
+    def update(self, hands: Hands) -> Motion:
+        time_s = hands.time_s
+        self._pace.note(time_s)
+        if hands.pitch and hands.volume:
+            self._missing_since_s = None
+            if hands.volume.whole or self._note:
+                self._note, self._preview = self._measure(time_s, hands.pitch, hands.volume), None
+                return self._note
+            return self._listen(time_s, hands.pitch, State.AT_BORDER)
+        if self._missing_since_s is None:
+            self._missing_since_s = time_s
+        if self._note and time_s - self._missing_since_s < DROPOUT_S + 1e-3:
+            # A lost hand may keep its pitch's course, but never one that leads louder.
+            height = self._note.height
+            return self._note._replace(height=Course(height.value))
+        self._note = None
+        if hands.lone_pitch:
+            return self._listen(time_s, hands.lone_pitch, State.PITCH_ONLY)
+        if self._preview and not hands.count and time_s - self._preview.time_s < DROPOUT_S:
+            return self._preview
+        self._preview = None
+        return Motion(time_s, self._pace.interval_s, _SILENT.get(hands.count, State.TOO_MANY_HANDS))
+
+    def _listen(self, time_s: float, hand: PitchHand, state: State) -> Motion:
+        lead_s, leap_per_s = daring(self._pace.interval_s, self._pace.unevenness_s)
+        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), leap_per_s)
+        self._preview = Motion(time_s, self._pace.interval_s, state, pitch, lead_s=lead_s)
+        return self._preview
+
+    def _step_s(self, time_s: float, hand: PitchHand, last: Motion | None) -> float | None:
+        """Since the last measurement, or None if the change since then is not a movement."""
+        remapped, self._remapped = self._remapped, False
+        if last is None or remapped or hand.jumped:
+            return None
+        elapsed_s = time_s - last.time_s
+        return elapsed_s if 0 < elapsed_s <= LONGEST_STEP_S else None
+
+    def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Course:
+        nearness = field.log_nearness(hand, self._settings, self._calibration)
+        kept = math.exp(-step_s / NEARNESS_S) if step_s else 0.0
+        self._nearness = nearness + kept * (self._nearness - nearness)
+        cents = field.pitch_cents(hand, self._settings, self._calibration, self._nearness)
+        noise_cents = hand.noise_share * field.cents_per_share(self._settings, self._calibration)
+        if step_s is None:
+            self._pitch = Predictor(cents)
+        return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, leap_per_s)
+
+    def _measure(self, time_s: float, pitch_hand: PitchHand, volume_hand: VolumeHand) -> Motion:
+        height = field.height(volume_hand.size, self._settings, self._calibration)
+        if volume_hand.whole or self._whole_size is None:
+            self._whole_size = volume_hand.size
+        else:
+            height = min(height, field.height(self._whole_size, self._settings, self._calibration))
+
+        pace, step_s = self._pace, self._step_s(time_s, pitch_hand, self._note)
+        lead_s, leap_per_s = daring(pace.interval_s, pace.unevenness_s)
+        pitch = self._follow_pitch(pitch_hand, step_s, leap_per_s)
+        if step_s is None:
+            self._height = Predictor(height * CENTS_PER_HEIGHT)
+        *scaled, swinging = self._height.update(
+            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, leap_per_s
+        )
+        course = Course(*(number / CENTS_PER_HEIGHT for number in scaled))._replace(
+            swinging=swinging
+        )
+        if not volume_hand.whole:
+            course = Course(min(course.value, height))
+        state = State.PLAYING if course.value > 0 else State.TOO_CLOSE
+        return Motion(time_s, pace.interval_s, state, pitch, course, lead_s)

@@ -1,0 +1,1 @@
+"""Joins vision, the instrument and sound, for live and file play alike. No devices, no clocks."""

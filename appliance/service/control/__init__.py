@@ -1,0 +1,1 @@
+"""The control socket, through which commands talk to the running service."""

@@ -1,0 +1,135 @@
+"""What passes through the control socket: one MessagePack message in each packet."""
+
+from enum import Enum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from appliance.calibration.geometry import Progress
+from appliance.commands import Command
+
+LARGEST_REQUEST_BYTES = 16_384
+LARGEST_REPLY_BYTES = 200_000  # Linux takes a packet of up to 208 kB by default
+MOST_CLIENTS = 16
+
+
+class Watch(Struct, frozen=True, tag=True):
+    """From now on send a status ten times a second, and these as well."""
+
+    views_hz: Annotated[float, Meta(ge=0)] = (
+        0  # at most; infinity asks for every frame that the board can spare
+    )
+    sound: bool = False
+
+
+class AskStatus(Struct, frozen=True, tag=True):
+    pass
+
+
+Request = Command | Watch | AskStatus
+
+
+class Answer(Struct, frozen=True, tag=True):
+    """To a command."""
+
+    done: bool
+    words: str
+
+
+class Part(Enum):
+    """What can be at fault, gravest first."""
+
+    SOUND = "sound"
+    CAMERA = "camera"
+    SETTINGS = "settings"
+    STORAGE = "storage"
+    CALIBRATION = "calibration"
+    LIGHT = "light"
+    RECORDING = "recording"
+    OUTPUTS = "outputs"
+    GESTURES = "gestures"
+    PANEL = "panel"
+
+
+class Fault(Struct, frozen=True):
+    part: Part
+    words: str  # cause and cure
+    unix_s: float  # when it began
+
+
+class Heard(Struct, frozen=True):
+    """The hands, and what they play."""
+
+    hands: int = 0
+    pitch_hz: float | None = None
+    volume: float = 0
+    words: str = ""  # the note, or why there is none
+    off_cents: float | None = None  # from the nearest note
+
+
+class Figures(Struct, frozen=True):
+    """Over the last second, except for the underruns, which are since the card was opened."""
+
+    fps: float = 0
+    dropped_per_s: float = 0
+    network_hz: float = 0
+    delay_ms: float = 0  # capture to sound
+    track_ms: float = 0  # this and the next two are medians
+    render_ms: float = 0
+    network_ms: float = 0
+    underruns: int = 0
+
+
+class Gesture(Struct, frozen=True):
+    """The last one that was made, recognised or not."""
+
+    serial: int
+    name: str | None
+    example: bytes  # for `theremin gestures correct`
+    commanding: bool = False  # it was armed, so its action is due
+    arming: bool = False
+
+
+class Status(Struct, frozen=True, tag=True):
+    state: str  # starting, ready, playing, muted, calibrating or fault
+    pid: int
+    as_service: bool  # false for `theremin play`
+    uptime_s: float
+    config: str  # the settings file's path
+    camera: str | None  # None while it is not open
+    sound: str | None
+    real_time: bool
+    network: str  # CPU or Coral, and why
+    panel: str
+    outputs: str  # MIDI and OSC
+    calibration: str
+    muted: bool
+    preset: str
+    presets: tuple[str, ...]
+    octave_shift: int
+    recording: str | None  # the take that a gesture began
+    heard: Heard
+    figures: Figures
+    faults: tuple[Fault, ...]
+    last_fault: Fault | None
+    progress: Progress | None  # of the calibration that runs, or that ran last
+    gesture: Gesture | None
+
+
+class View(Struct, frozen=True, tag=True):
+    """One frame, and what the instrument made of it. `appliance.service.control.views` opens it."""
+
+    time_s: float  # on the clock of `Sound`
+    jpeg: bytes  # as the camera gave it: not mirrored
+    seen: bytes
+
+
+class Sound(Struct, frozen=True, tag=True):
+    """What went to the card's first channel. A gap in time is an underrun, or a slow client."""
+
+    time_s: float  # when its first sample sounds
+    rate_hz: int
+    samples: bytes  # float32
+
+
+Reply = Answer | Status | View | Sound

@@ -1,0 +1,153 @@
+"""The service's end of the control socket. It never waits for a client."""
+
+import math
+import os
+import selectors
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from msgspec import DecodeError, msgpack
+
+from appliance.service.control.protocol import (
+    LARGEST_REQUEST_BYTES,
+    MOST_CLIENTS,
+    Answer,
+    Reply,
+    Request,
+    Sound,
+    Status,
+    View,
+    Watch,
+)
+from appliance.system.rate_limit import Allowance
+
+# For a client that stalls on its SD card: 5 s of sound, and 0.5 s of pictures at 120 fps.
+MOST_SOUNDS, MOST_VIEWS = 100, 60
+REQUESTS_PER_S = 100
+
+
+@dataclass(eq=False)
+class _Client:
+    connection: socket.socket
+    allowance: Allowance = field(default_factory=lambda: Allowance(REQUESTS_PER_S, REQUESTS_PER_S))
+    watch: Watch | None = None
+    view_due_s: float = -math.inf
+    # In the order of sending. Each drops its oldest, so pictures never crowd out the sound.
+    queues: dict[type, deque[bytes]] = field(
+        default_factory=lambda: {
+            Answer: deque(maxlen=16),
+            Sound: deque(maxlen=MOST_SOUNDS),
+            Status: deque(maxlen=1),
+            View: deque(maxlen=MOST_VIEWS),
+        }
+    )
+
+
+class Server:
+    """Each key of the selector holds what to call when it is ready."""
+
+    def __init__(
+        self, selector: selectors.BaseSelector, answer: Callable[[Request], Reply]
+    ) -> None:
+        self._selector, self._answer = selector, answer
+        self._decoder: msgpack.Decoder[Request] = msgpack.Decoder(Request)
+        self._clients: list[_Client] = []
+        self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
+        self._path: Path | None = None
+
+    @property
+    def watches(self) -> list[Watch]:
+        return [client.watch for client in self._clients if client.watch]
+
+    def listen(self, path: Path, shared: bool) -> None:
+        """`shared` opens it to the folder's group. The caller holds the folder's lock."""
+        path.unlink(missing_ok=True)
+        self._listener.bind(str(path))
+        self._path = path
+        os.chown(path, -1, path.parent.stat().st_gid if shared else -1)
+        path.chmod(0o660 if shared else 0o600)
+        self._listener.listen()
+        self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
+
+    def publish(self, reply: Status | View | Sound) -> None:
+        packet = msgpack.encode(reply)
+        for client in self._clients[:]:
+            if client.watch and _wants(client, client.watch, reply):
+                client.queues[type(reply)].append(packet)
+                self._flush(client)
+
+    def close(self) -> None:
+        for client in self._clients[:]:
+            self._drop(client)
+        self._listener.close()
+        if self._path:
+            self._path.unlink(missing_ok=True)
+
+    def _accept(self, _events: int) -> None:
+        with suppress(OSError):
+            client = _Client(self._listener.accept()[0])
+            client.connection.setblocking(False)
+            if len(self._clients) >= MOST_CLIENTS:
+                # Stalled and idle ones go first, so that they cannot lock the owner out.
+                self._drop(max(self._clients, key=lambda c: any(c.queues.values()) or not c.watch))
+            self._clients.append(client)
+            self._selector.register(
+                client.connection, selectors.EVENT_READ, partial(self._serve, client)
+            )
+
+    def _serve(self, client: _Client, events: int) -> None:
+        if client not in self._clients:  # dropped since the selector answered
+            return
+        if events & selectors.EVENT_READ:
+            try:
+                request = self._decoder.decode(client.connection.recv(LARGEST_REQUEST_BYTES))
+            except (OSError, DecodeError, ValueError, RecursionError):  # also a client that left
+                self._drop(client)
+                return
+            if not client.allowance.take(time.monotonic()):
+                refusal = Answer(False, f"Over {REQUESTS_PER_S} requests a second. Slow down.")
+                with suppress(OSError):
+                    client.connection.send(msgpack.encode(refusal))
+                self._drop(client)
+                return
+            if isinstance(request, Watch):
+                client.watch = request
+            reply = self._answer(request)
+            client.queues[type(reply)].append(msgpack.encode(reply))
+        self._flush(client)
+
+    def _flush(self, client: _Client) -> None:
+        events = selectors.EVENT_READ
+        try:
+            for queue in client.queues.values():
+                while queue:
+                    client.connection.send(queue[0])
+                    queue.popleft()
+        except BlockingIOError:
+            events |= selectors.EVENT_WRITE
+        except OSError:
+            self._drop(client)
+            return
+        self._selector.modify(client.connection, events, partial(self._serve, client))
+
+    def _drop(self, client: _Client) -> None:
+        self._clients.remove(client)
+        self._selector.unregister(client.connection)
+        client.connection.close()
+
+
+def _wants(client: _Client, watch: Watch, reply: Reply) -> bool:
+    if isinstance(reply, Sound):
+        return watch.sound
+    if isinstance(reply, View):
+        # Views come at the rate of the most eager client, and a little unevenly.
+        if not watch.views_hz or reply.time_s < client.view_due_s - 0.5 / watch.views_hz:
+            return False
+        client.view_due_s = max(client.view_due_s, reply.time_s) + 1 / watch.views_hz
+    return True

@@ -1,0 +1,1 @@
+"""The channels and messages between the service's own processes."""

@@ -1,0 +1,147 @@
+"""What the processes tell each other. Times are on time.monotonic.
+
+Reports hold running totals, and orders the whole wanted state, so a reader may skip some.
+"""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from appliance.calibration.geometry import Calibration, Progress
+from appliance.devices.audio.sound_mode import SoundMode
+from appliance.instrument.motion import Motion
+from appliance.service.ipc.device_settings import with_camera_of, with_card_of
+from appliance.service.ipc.histogram import Histogram
+from appliance.settings.schema import Settings
+from appliance.sound.cues import Cue
+
+REPORT_EVERY_S = 0.1
+
+
+class Stage(Enum):
+    CAMERA = "Camera: capture to frame in"
+    DECODE = "Wake-up and decoding"
+    TRACK = "Tracking"
+    HANDOVER = "Wait for the next period"
+    RENDER = "Rendering a period"
+    QUEUE = "Sound card's queue"
+    FRAME_TO_WRITE = "Frame in to sample written"
+    CAPTURE_TO_SOUND = "Capture to sound"
+
+
+Timings = dict[Stage, Histogram]
+
+
+def timings(*stages: Stage) -> Timings:
+    return {stage: Histogram() for stage in stages}
+
+
+Position = tuple[float, float] | None
+
+
+class Tracked(NamedTuple):
+    """From vision to audio and to the outputs, for every frame."""
+
+    motion: Motion
+    captured_s: float  # of this frame; in a dropout the motion's own time is older
+    received_s: float
+    sent_s: float
+    positions: tuple[Position, Position] = (None, None)  # of the pitch hand and the volume hand
+
+
+class VisionOrders(NamedTuple):
+    settings: Settings
+    calibration: Calibration | None = None
+    calibrating: int = 0  # the number of the calibration that should be running
+    views_hz: float = 0
+    outputs: bool = False
+
+    @property
+    def devices(self) -> object:
+        return with_camera_of(Settings(), self.settings)
+
+
+class AudioOrders(NamedTuple):
+    settings: Settings
+    device: str
+    muted: bool = False
+    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered, so that none is skipped
+    tapped: bool = False
+    heard_db: float = 0  # the ceiling that a card which is opened now rises from
+
+    @property
+    def devices(self) -> object:
+        return self.device, with_card_of(Settings(), self.settings)
+
+
+class OutputsOrders(NamedTuple):
+    settings: Settings
+    muted: bool
+    preset: str
+
+
+@dataclass
+class VisionReport:
+    devices: object
+    camera: str
+    view: str
+    time_s: float
+    motion: Motion
+    network: str = ""
+    too_dark: bool = False
+    calibration_fits: bool = True
+    progress: tuple[int, Progress] | None = None  # with its calibration's number
+    gesture_problem: str | None = None
+    hands: int = 0
+    frames: int = 0
+    dropped: int = 0
+    network_runs: int = 0
+    network_cpu_s: float = 0
+    cpu_s: float = 0
+    timings: Timings = field(
+        default_factory=lambda: timings(Stage.CAMERA, Stage.DECODE, Stage.TRACK)
+    )
+
+
+@dataclass
+class AudioReport:
+    devices: object
+    mode: SoundMode
+    real_time: bool
+    time_s: float = 0
+    underruns: int = 0
+    last_underrun_s: float = 0
+    delay_s: float = 0  # capture to sound, for the newest frame
+    cpu_s: float = 0
+    timings: Timings = field(
+        default_factory=lambda: timings(
+            Stage.HANDOVER, Stage.RENDER, Stage.QUEUE, Stage.FRAME_TO_WRITE, Stage.CAPTURE_TO_SOUND
+        )
+    )
+
+
+class OutputsReport(NamedTuple):
+    description: str
+    problem: str | None
+
+
+class Reports(NamedTuple):
+    vision: VisionReport
+    audio: AudioReport
+
+
+class Opening(NamedTuple):
+    """A child is about to open its device, and may be silent for a long while."""
+
+
+class Trouble(NamedTuple):
+    """The device that these orders name is out of use. The child tries again by itself."""
+
+    devices: object
+    words: str
+
+
+class Ended(NamedTuple):
+    """A child's last word. Without a fault, its recording is over."""
+
+    fault: str | None = None

@@ -1,0 +1,154 @@
+"""What the player has chosen, and what each command does to that."""
+
+import logging
+
+from msgspec.structs import replace
+
+from appliance import commands
+from appliance.calibration.geometry import Progress, Step
+from appliance.commands import Command
+from appliance.errors import ThereminError
+from appliance.service.ipc.channel import Link
+from appliance.service.supervisor.record_process import Recorder
+from appliance.service.supervisor.saved_state import Choices, Memory
+from appliance.service.supervisor.settings_reload import Reloading
+from appliance.settings.file.keys import KEYS
+from appliance.settings.file.presets import PLAIN
+from appliance.settings.file.source import find_preset
+from appliance.settings.schema import Settings
+from appliance.sound.cues import Cue
+
+MOST_SHIFT = int(KEYS["tuning.octave"].meta.le or 0)
+MOST_CUES = 4
+log = logging.getLogger(__name__)
+CUES = {
+    Step.HANDS_AWAY: Cue.HANDS_AWAY,
+    Step.LOW_POSE: Cue.LOW_POSE,
+    Step.HIGH_POSE: Cue.HIGH_POSE,
+    Step.DONE: Cue.CALIBRATED,
+    Step.REFUSED: Cue.REFUSED,
+}
+
+
+class Desk:
+    def __init__(
+        self,
+        memory: Memory,
+        reloading: Reloading,
+        recorder: Recorder,
+        sends: Link[commands.SendMidi | commands.SendOsc],
+        preset: str | None,
+    ) -> None:
+        """`preset` is for this run only, until the player chooses another."""
+        self._memory, self._reloading, self._recorder = memory, reloading, recorder
+        self._sends, self._passing_preset = sends, preset
+        self.octave_shift = 0
+        self.cues: tuple[tuple[int, Cue], ...] = ()
+        self.camera_works = False
+        self.calibrating = self._calibrations = 0
+        self.progress: Progress | None = None
+
+    @property
+    def choices(self) -> Choices:
+        return self._memory.chosen
+
+    @property
+    def preset(self) -> str:
+        name = self._passing_preset or self.choices.preset
+        # The file may have changed the letter case of a preset's name.
+        spelt = (each for each in self._reloading.presets if each.casefold() == name.casefold())
+        return next(spelt, PLAIN)
+
+    @property
+    def settings(self) -> Settings:
+        settings = self._reloading.presets[self.preset]
+        if not self.octave_shift:
+            return settings
+        octave = min(max(settings.tuning.octave + self.octave_shift, -MOST_SHIFT), MOST_SHIFT)
+        return replace(settings, tuning=replace(settings.tuning, octave=octave))
+
+    def choose(self, **changes: object) -> None:
+        self._memory.choose(**changes)
+
+    def sound(self, cue: Cue) -> None:
+        number = self.cues[-1][0] + 1 if self.cues else 0
+        self.cues = (*self.cues, (number, cue))[-MOST_CUES:]
+
+    def obey(self, command: Command) -> str:
+        """Says what was done, or raises why not."""
+        match command:
+            case commands.Mute(on):
+                self.choose(muted=not self.choices.muted if on is None else on)
+                return "Muted." if self.choices.muted else "Unmuted."
+            case commands.ChoosePreset(name):
+                return self._choose_preset(name)
+            case commands.ShiftOctave(by):
+                if abs(self.settings.tuning.octave + by) > MOST_SHIFT:
+                    raise ThereminError(f"The shift goes no further than {MOST_SHIFT} octaves.")
+                self.octave_shift += by
+                return f"Octave {self.settings.tuning.octave:+d}."
+            case commands.Calibrate():
+                return self._calibrate()
+            case commands.CancelCalibration():
+                self.abandon_calibration("The calibration was cancelled.")
+                return "Cancelled."
+            case commands.AdoptCalibration(calibration):
+                self.calibrating, self._memory.calibration.value = 0, calibration
+                return "The calibration is in use."
+            case commands.ResetCalibration(undo):
+                return self._reset_calibration(undo)
+            case commands.Record(on):
+                return self._recorder.switch(on)
+            case commands.SendMidi() | commands.SendOsc():
+                return self._send(command)
+
+    def advance_calibration(self, progress: Progress) -> None:
+        if not self.progress or progress.step != self.progress.step:
+            self.sound(CUES[progress.step])
+        self.progress = progress
+        if progress.ended:
+            self.calibrating = 0
+            self._memory.calibration.value = progress.calibration or self._memory.calibration.value
+            log.info("Calibration %s: %s", progress.step.value, progress.words)
+
+    def abandon_calibration(self, why: str) -> None:
+        if self.calibrating:
+            self.advance_calibration(Progress(Step.REFUSED, why))
+
+    def _choose_preset(self, name: str | None) -> str:
+        presets = self._reloading.presets
+        names = list(presets)
+        following = names[(names.index(self.preset) + 1) % len(names)]
+        self.choose(preset=following if name is None else find_preset(name, presets))
+        self.octave_shift, self._passing_preset = 0, None
+        return f"Preset {self.preset}."
+
+    def _calibrate(self) -> str:
+        if not self.camera_works:
+            raise ThereminError("The camera is not working. `theremin status` says why.")
+        self._calibrations += 1
+        self.calibrating, self.progress = self._calibrations, None
+        return "Calibrating."
+
+    def _reset_calibration(self, undo: bool | None) -> str:
+        present, reset = self._memory.calibration, self._memory.reset_calibration
+        self.calibrating, self.progress = 0, None
+        if undo or (undo is None and reset.value and not present.value):
+            if not reset.value:
+                raise ThereminError("There is no reset to undo.")
+            present.value, reset.value = reset.value, present.value
+            self.sound(Cue.CALIBRATED)
+            return "The calibration is back."
+        if not present.value:
+            raise ThereminError("There is no calibration to reset.")
+        present.value, reset.value = None, present.value
+        self.sound(Cue.RESET)
+        return "The calibration is reset. `theremin calibrate --undo` brings it back."
+
+    def _send(self, command: commands.SendMidi | commands.SendOsc) -> str:
+        if isinstance(command, commands.SendMidi) and not self.settings.midi.enabled:
+            raise ThereminError("MIDI is off. Set midi.enabled to true.")
+        if isinstance(command, commands.SendOsc) and not self.settings.osc.address:
+            raise ThereminError("OSC is off. Set osc.address.")
+        self._sends.send(command)
+        return "Sent."

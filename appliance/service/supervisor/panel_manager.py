@@ -1,0 +1,44 @@
+"""Keeps the buttons and the LED open on the pins that the settings name. Play never needs them."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from appliance.commands import Command
+from appliance.devices.panel.driver import Panel, open_panel
+from appliance.devices.panel.led_patterns import Light
+from appliance.errors import ThereminError
+from appliance.settings.schema import panel
+
+RETRY_TURNS = 30
+
+
+class PanelKeeper:
+    def __init__(self, send: Callable[[Command], None]) -> None:
+        self._send, self._stack = send, ExitStack()
+        self._panel: Panel | None = None
+        self._settings: panel.Panel | None = None
+        self._turns = 0
+        self.problem: str | None = None
+
+    @property
+    def description(self) -> str:
+        return self._panel.description if self._panel else "not open"
+
+    def turn(self, settings: panel.Panel) -> None:
+        self._turns += 1
+        if settings != self._settings or (self.problem and self._turns % RETRY_TURNS == 0):
+            self.close()
+            self._settings = settings
+            try:
+                self._panel = self._stack.enter_context(open_panel(settings, self._send))
+                self.problem = None
+            except ThereminError as error:
+                self.problem = str(error)
+
+    def show(self, light: Light) -> None:
+        if self._panel:
+            self._panel.show(light)
+
+    def close(self) -> None:
+        self._panel = None
+        self._stack.close()

@@ -1,0 +1,129 @@
+"""A take that a gesture begins. `theremin record` writes it, so the service's loop never waits."""
+
+import logging
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from appliance.errors import ThereminError
+from appliance.sound.cues import Cue
+from appliance.storage.atomic import stamp
+from appliance.system.output_pipe import Printout
+
+# A take that nobody stops must leave room for the settings and the system.
+LONGEST_S, LEAST_FREE_BYTES = 3600, 1_000_000_000
+START_S, FINISH_S = 30.0, 3.0  # a slow board needs ten seconds to import the libraries
+SOUNDING_BYTES = 1000  # more than a header, so sound has reached the file
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Take:
+    path: Path
+    process: subprocess.Popen[bytes]
+    printout: Printout
+    age_s: float = 0
+    confirmed: bool = False
+    stopping: bool = False
+
+
+class Recorder:
+    """The player hears that a take has begun or is safe only once that is so."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._takes: list[_Take] = []  # one may still be finishing as the next begins
+        self.problem: str | None = None  # until a take succeeds
+
+    @property
+    def take(self) -> Path | None:
+        return next((take.path for take in self._takes if not take.stopping), None)
+
+    def switch(self, on: bool | None) -> str:
+        if (path := self.take) and not on:
+            self._takes[-1].process.terminate()
+            self._takes[-1].stopping = True
+            return f"Finishing {path}."
+        if on is False:
+            raise ThereminError("Nothing is being recorded.")
+        if path:
+            self._takes[-1].confirmed, self._takes[-1].age_s = False, 0
+            return f"Recording {path}."
+        try:
+            self._takes.append(self._start())
+        except ThereminError as error:
+            self.problem = str(error)
+            raise
+        return f"Starting {self.take}."
+
+    def turn(self, waited_s: float) -> list[Cue]:
+        """What the player should hear now."""
+        cues = []
+        for take in self._takes[:]:
+            take.age_s += waited_s
+            if take.process.poll() is not None:
+                self._takes.remove(take)
+                cues += self._ended(take)
+            elif not take.confirmed and _holds_sound(take.path):
+                take.confirmed, self.problem = True, None
+                cues += [Cue.CONFIRMED] * (not take.stopping)
+            elif not take.confirmed and take.age_s > START_S:
+                # Asked politely, it removes its empty file and says why no sound came.
+                take.process.send_signal(signal.SIGKILL if take.stopping else signal.SIGTERM)
+                take.stopping, take.age_s = True, START_S - FINISH_S
+        return cues
+
+    def close(self) -> None:
+        for take in self._takes:
+            take.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                take.process.wait(FINISH_S)
+            take.printout.close()
+
+    def _ended(self, take: _Take) -> list[Cue]:
+        lines, code = take.printout.lines(last=True), take.process.returncode
+        take.printout.close()
+        if lines:
+            crashed = any(line.startswith("Traceback") for line in lines)
+            log.log(logging.ERROR if crashed else logging.INFO, "\n".join(lines))
+        if code == 0 and _holds_sound(take.path):
+            self.problem = None
+            return [Cue.CONFIRMED] * take.stopping
+        how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        why = lines[-1].removeprefix("theremin: ") if lines else f"It stopped ({how}). Try again."
+        what = "ended early" if _holds_sound(take.path) else "failed"
+        self.problem = f"The take {take.path} {what}. {why}"
+        return [Cue.REFUSED]
+
+    def _start(self) -> _Take:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if shutil.disk_usage(self._folder).free < LEAST_FREE_BYTES:
+                raise ThereminError(f"Under 1 GB is free for takes in {self._folder}. Make room.")
+            # A Pi has no clock of its own, so a time can come twice.
+            stem = time.strftime("%Y-%m-%d-%H%M%S")
+            paths = (self._folder / f"{stem}{f'-{n}' * (n > 1)}.wav" for n in count(1))
+            begun = [take.path for take in self._takes]
+            path = next(path for path in paths if not path.exists() and path not in begun)
+            command = ["-m", "appliance", "record", str(path), f"--seconds={LONGEST_S}"]
+            printout = Printout()
+            process = subprocess.Popen(
+                [sys.executable, "-P", *command],
+                stdin=subprocess.DEVNULL,
+                stdout=printout.inlet.fileno(),
+                stderr=subprocess.STDOUT,
+            )
+        except OSError as error:
+            raise ThereminError(f"Cannot record into {self._folder}: {error.strerror}.") from error
+        return _Take(path, process, printout)
+
+
+def _holds_sound(path: Path) -> bool:
+    found = stamp(path)
+    return found is not None and found.size_bytes > SOUNDING_BYTES

@@ -1,0 +1,96 @@
+"""The children's reports, put as an owner reads them."""
+
+import math
+from collections import deque
+
+from appliance.calibration.geometry import Calibration
+from appliance.devices.audio.sound_cards import Card
+from appliance.instrument.readout import readout
+from appliance.service.control.protocol import Fault, Figures, Heard, Part
+from appliance.service.ipc.messages import AudioReport, Stage, VisionReport
+from appliance.service.supervisor.command_handler import Desk
+
+TOO_DARK = "There is too little light. Aim a lamp at the hands."
+MISFIT = "The calibration is of another camera or mode, and is not in use. Calibrate again."
+LONGEST_TEXT = 2000
+
+
+def text(thing: object) -> str:
+    """A path may hold bytes that are not UTF-8, and a mistake may quote a whole file."""
+    return str(thing)[:LONGEST_TEXT].encode(errors="backslashreplace").decode()
+
+
+def state(
+    vision: VisionReport | None,
+    audio: AudioReport | None,
+    faults: tuple[Fault, ...],
+    muted: bool,
+    calibrating: bool,
+) -> str:
+    if calibrating:
+        return "calibrating"
+    if any(fault.part in (Part.SOUND, Part.CAMERA) for fault in faults):
+        return "fault"
+    if not vision or not audio:
+        return "starting"
+    return "muted" if muted else "playing" if vision.motion.tracked else "ready"
+
+
+def sound(audio: AudioReport, card: Card | None) -> str:
+    return text(f"{card.kind}: {audio.mode}" if card and card.name else audio.mode)
+
+
+def calibration(stored: Calibration | None, vision: VisionReport | None) -> str:
+    if stored is None:
+        return "none"
+    origin = f"made with {stored.view}" if stored.view else "made from a recording"
+    return f"not in use: {origin}" if vision and not vision.calibration_fits else origin
+
+
+def heard(vision: VisionReport | None, desk: Desk) -> Heard:
+    if vision is None:
+        return Heard(words="waiting for the camera")
+    if desk.calibrating:
+        return Heard(vision.hands, words="calibrating")
+    return Heard(vision.hands, *readout(vision.motion, desk.settings))
+
+
+class History:
+    """The last second of reports."""
+
+    def __init__(self) -> None:
+        self._vision: deque[VisionReport] = deque(maxlen=10)
+        self._audio: deque[AudioReport] = deque(maxlen=10)
+
+    def add(self, vision: VisionReport | None, audio: AudioReport | None) -> None:
+        # Totals start again when a device is opened again.
+        if not vision or (self._vision and vision.frames < self._vision[-1].frames):
+            self._vision.clear()
+        if not audio or (self._audio and audio.devices != self._audio[-1].devices):
+            self._audio.clear()
+        self._vision.extend(filter(None, [vision]))
+        self._audio.extend(filter(None, [audio]))
+
+    @property
+    def figures(self) -> Figures:
+        figures: dict[str, float] = {}
+        if self._vision and (span_s := self._vision[-1].time_s - self._vision[0].time_s):
+            then, now = self._vision[0], self._vision[-1]
+            figures |= {
+                "fps": (now.frames - then.frames) / span_s,
+                "dropped_per_s": (now.dropped - then.dropped) / span_s,
+                "network_hz": (now.network_runs - then.network_runs) / span_s,
+                "network_ms": 1000 * now.network_cpu_s / max(now.network_runs, 1),
+                "track_ms": _median_ms(then, now, Stage.TRACK),
+            }
+        if self._audio:
+            figures["delay_ms"] = 1000 * self._audio[-1].delay_s * bool(self._vision)
+            figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], Stage.RENDER)
+        return Figures(**figures, underruns=self._audio[-1].underruns if self._audio else 0)
+
+
+def _median_ms(
+    then: VisionReport | AudioReport, now: VisionReport | AudioReport, stage: Stage
+) -> float:
+    median_s = now.timings[stage].since(then.timings[stage]).percentile_s(50)
+    return 0 if math.isnan(median_s) else 1000 * median_s

@@ -1,0 +1,1 @@
+"""The vision, audio and outputs processes, and their parts."""

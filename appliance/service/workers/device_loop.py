@@ -1,0 +1,63 @@
+"""A child's life: open the device that the orders name, work, and open it again."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from appliance.errors import ThereminError
+from appliance.service.ipc.channel import Link
+from appliance.service.ipc.messages import AudioOrders, Opening, Trouble, VisionOrders
+from appliance.service.log import log_cause
+from appliance.system.signals import Stop
+
+Orders = TypeVar("Orders", AudioOrders, VisionOrders)
+
+# Trying again here is far quicker than starting a process. But libcamera and ALSA's plugins keep
+# what they once found, so a fresh process takes over now and then.
+RETRY_S, MOST_TRIES = 0.5, 60
+log = logging.getLogger(__name__)
+
+
+class Duty(Generic[Orders]):
+    def __init__(self, stop: Stop, reports: Link[Any], orders: Link[Orders], first: Orders) -> None:
+        self.orders: Orders = first
+        self._stop, self._reports = stop, reports
+        self._link: Link[Orders] = orders
+        self.devices = first.devices  # those that are open
+        self._changed = self._worked = False
+
+    @property
+    def over(self) -> bool:
+        """Whether to close the device."""
+        return self._stop.wanted or self._changed
+
+    def news(self) -> bool:
+        """Take the newest orders. True if there are any."""
+        if orders := self._link.newest():
+            self.orders, self._changed = orders, orders.devices != self.devices
+        return orders is not None
+
+    def report(self, report: object) -> None:
+        self._worked = True
+        self._reports.send(report)
+
+    def run(self, work: Callable[[], None]) -> None:
+        """`work` opens the device and uses it until `over`, or until its recording ends."""
+        tries = 0
+        while not self._stop.wanted:
+            self.news()
+            self.devices, self._changed, self._worked = self.orders.devices, False, False
+            log.debug("Opening a device, try %d, with %s", tries + 1, self.devices)
+            self._reports.send(Opening())
+            try:
+                work()
+                if not self.over:
+                    return
+            except ThereminError as error:
+                tries += 1
+                if self._worked or tries == MOST_TRIES:
+                    raise
+                log_cause(error)
+                self._reports.send(Trouble(self.devices, str(error)))
+                time.sleep(RETRY_S)

@@ -1,0 +1,146 @@
+"""Gestures beside live tracking, in the vision process. A thread of their own does the work."""
+
+import math
+import threading
+from collections import deque
+from pathlib import Path
+
+from msgspec import msgpack
+
+from appliance.errors import ThereminError
+from appliance.gestures.arming import Arming
+from appliance.gestures.detector import Judge, Watcher
+from appliance.gestures.matching.recogniser import Recogniser
+from appliance.gestures.store import read_store
+from appliance.service.control.protocol import Gesture
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import folded
+from appliance.storage.atomic import stamp
+from appliance.vision.detection.network import Network
+from appliance.vision.frame import Frame
+from appliance.vision.hands import Hands
+from appliance.vision.scheduler import yield_to_tracking
+
+SHORTEST_STEP_S = 0.022  # a fast camera's other frames would tell nothing more
+MOST_WAITING = 30  # frames; a worker that is further behind loses the oldest
+BREAK_S = 1.0  # without frames, as for a calibration; nothing from before it counts
+STORE_EVERY_S = 0.5
+LEAVE_S = 0.5  # it writes nothing, so one that is still loading is left behind
+_CURE = "Run `theremin gestures teach NAME`, or change the setting."
+
+
+class Gesturing:
+    def __init__(self, settings: Settings, store: Path) -> None:
+        self.latest: Gesture | None = None
+        self.problem: str | None = None
+        self._worker = _Worker(settings, store)
+        self._passed_s, self._playing = -math.inf, False
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._enabled = settings.gestures.enabled
+        self._worker.settings = settings
+        if not self._enabled:
+            self.problem = None
+        elif self._worker.ident is None:
+            self._worker.start()
+        self._worker.wake.set()
+
+    def see(self, frame: Frame, hands: Hands) -> Gesture | None:
+        """Gives each gesture once."""
+        if not self._enabled:
+            return None
+        worker, playing = self._worker, hands.count > 1
+        if playing:
+            if not self._playing:
+                worker.interruptions += 1
+        elif abs(frame.time_s - self._passed_s) >= SHORTEST_STEP_S:
+            self._passed_s = frame.time_s
+            worker.waiting.append((frame, hands, worker.interruptions))
+            worker.wake.set()
+        self._playing = playing
+        self.problem = worker.problem
+        if worker.found:
+            gesture, interruptions = worker.found.popleft()
+            # A slow board must not act on an old gesture in the middle of the next phrase.
+            if interruptions == worker.interruptions:
+                self.latest = gesture
+                return gesture
+        return None
+
+    def close(self) -> None:
+        self._worker.closing = True
+        self._worker.wake.set()
+        if self._worker.ident is not None:
+            self._worker.join(LEAVE_S)
+
+
+class _Worker(threading.Thread):
+    """Each attribute has one writer, and a deque's two ends are safe to share."""
+
+    def __init__(self, settings: Settings, store: Path) -> None:
+        super().__init__(name="gestures", daemon=True)
+        self.settings, self._store = settings, store
+        self.interruptions = 0  # by a second hand
+        self.waiting: deque[tuple[Frame, Hands, int]] = deque(maxlen=MOST_WAITING)
+        self.found: deque[tuple[Gesture, int]] = deque(maxlen=MOST_WAITING)
+        self.wake, self.closing = threading.Event(), False
+        self.problem: str | None = None
+        self._serial, self._seen_s, self._checked_s = 0, -math.inf, -math.inf
+        self._loaded: object = None  # what the network and the recogniser were made from
+        self._parts: tuple[Network, Judge] | None = None
+        self._watching: tuple[Watcher, Arming, int] | None = None
+
+    def run(self) -> None:
+        yield_to_tracking()
+        try:
+            while self.wake.wait() and not self.closing:
+                self.wake.clear()
+                if not self.waiting and self.settings.gestures.enabled:
+                    self._load()
+                while self.waiting and not self.closing:
+                    self._see(*self.waiting.popleft())
+        except Exception as error:
+            self.problem = f"Gestures have stopped: {error!r}. Restart the theremin."
+            raise
+
+    def _see(self, frame: Frame, hands: Hands, interruptions: int) -> None:
+        if abs(frame.time_s - self._checked_s) > STORE_EVERY_S:
+            self._checked_s = frame.time_s
+            self._load()
+        broken, self._seen_s = abs(frame.time_s - self._seen_s) > BREAK_S, frame.time_s
+        if not self._parts or interruptions != self.interruptions:
+            return
+        if broken or not self._watching or self._watching[2] != interruptions:
+            self._watching = Watcher(*self._parts), Arming(self.settings.gestures), interruptions
+        watcher, arming, _ = self._watching
+        made = watcher.see(frame, hands, may_look=not self.waiting)
+        for call in arming.see(frame.time_s, made, watcher):
+            self._serial += 1
+            example = msgpack.encode(call.made.example)
+            gesture = Gesture(self._serial, call.made.name, example, call.commanding, call.arming)
+            self.found.append((gesture, interruptions))
+
+    def _load(self) -> None:
+        gestures, model = self.settings.gestures, self.settings.vision.model
+        wanted = stamp(self._store), gestures, model
+        if wanted == self._loaded:
+            return
+        self._loaded, self._parts, self._watching = wanted, None, None
+        try:
+            # With the store unread, a built-in gesture could stand in for a taught one of its name.
+            recogniser = Recogniser(read_store(self._store), gestures.in_use())
+            self._parts = Network(model), recogniser.judge
+        except ThereminError as error:
+            self.problem = str(error)
+            return
+        missing = sorted(gestures.bound().keys() - recogniser.names)
+        if folded(gestures.arm) not in recogniser.poses:
+            self.problem = (
+                f"gestures.arm names {gestures.arm!r}, which is not a known pose. {_CURE}"
+            )
+        elif missing:
+            names = ", ".join(map(repr, missing[:5]))
+            self.problem = f"gestures.actions binds {names}, which has not been taught. {_CURE}"
+        else:
+            self.problem = None

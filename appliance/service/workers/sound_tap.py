@@ -1,0 +1,28 @@
+"""Copies what the card plays to the supervisor, for `theremin record`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.service.control.protocol import Sound
+from appliance.service.ipc.channel import Link
+
+PIECE_S = 0.05
+
+
+class SoundTap:
+    def __init__(self, link: Link[Sound], rate_hz: int) -> None:
+        self._link, self._rate_hz = link, rate_hz
+        self._piece, self._time_s = bytearray(), 0.0
+
+    def add(self, samples: NDArray[np.float32], sound_s: float) -> None:
+        if not self._piece:
+            self._time_s = sound_s
+        self._piece += samples.reshape(len(samples), -1)[:, 0].tobytes()
+        if len(self._piece) >= PIECE_S * self._rate_hz * samples.itemsize:
+            self.flush()
+
+    def flush(self) -> None:
+        """Call it at a break in the sound, since a piece has only one time."""
+        if self._piece:
+            self._link.send(Sound(self._time_s, self._rate_hz, bytes(self._piece)))
+            self._piece.clear()

@@ -1,0 +1,1 @@
+"""Changes the settings file safely, and keeps backups of it."""

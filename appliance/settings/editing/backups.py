@@ -1,0 +1,48 @@
+"""A copy of each version of a settings file that has played, so that it can be brought back."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from appliance.errors import ThereminError
+from appliance.settings.file.entries import read_text
+from appliance.storage.atomic import mode_of, write_durably
+from appliance.storage.paths import Places, places
+
+MOST_COPIES = 100
+
+
+class Played:
+    def __init__(self, config: Path, where: Places | None = None) -> None:
+        self._config = config
+        # Each --config file has a folder of its own.
+        digest = hashlib.sha256(os.fsencode(os.path.abspath(config))).hexdigest()[:12]
+        self._folder = (where or places()).played / digest
+
+    def copies(self) -> list[Path]:
+        """The one that played last comes first."""
+        with suppress(OSError):
+            numbered = [path for path in self._folder.glob("*.toml") if path.stem.isdecimal()]
+            return sorted(numbered, key=lambda path: int(path.stem), reverse=True)
+        return []
+
+    def last(self) -> str | None:
+        for copy in self.copies():
+            with suppress(ThereminError):
+                return read_text(copy)
+        return None
+
+    def keep(self, text: str) -> None:
+        """A version that plays again moves to the front."""
+        copies, content = self.copies(), text.encode()
+        path = self._folder / f"{int(copies[0].stem) + 1 if copies else 1}.toml"
+        try:
+            write_durably(path, content, mode_of(self._config))
+            others = [copy for copy in copies if copy.read_bytes() != content]
+            for copy in set(copies) - set(others[: MOST_COPIES - 1]):
+                copy.unlink()
+        except OSError as error:
+            raise ThereminError(
+                f"Cannot write {path}: {error.strerror}. Check that its disk has room."
+            ) from error

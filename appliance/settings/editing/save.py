@@ -1,0 +1,111 @@
+"""Replace the settings file: one writer at a time, whole, and only by a valid one."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from appliance.errors import ThereminError
+from appliance.settings.editing.backups import Played
+from appliance.settings.editing.lost_settings import Comparison
+from appliance.settings.editing.toml_edit import with_value
+from appliance.settings.file.documents import Parts
+from appliance.settings.file.entries import read_text
+from appliance.settings.file.names import folded
+from appliance.settings.file.sample import sample
+from appliance.settings.file.source import Source
+from appliance.storage.atomic import mode_of, turn_to_write, write_durably
+from appliance.storage.paths import BOX
+
+
+def change(source: Source, edit: Callable[[str], str], resetting: Parts | None = None) -> list[str]:
+    """Gives what else the owner should know. `resetting` names what is meant to lose its value."""
+    with locked(source.path):
+        old = read_text(source.path, must_exist=False)
+        rescued, notes = rescue(source, old)
+        new = edit(rescued or (sample() if old is None else old))
+        return notes + save(source, new, resetting, bool(rescued) or resetting is not None)
+
+
+def rescue(source: Source, text: str | None) -> tuple[str | None, list[str]]:
+    """The text that played last, if only a remnant of the file is left, and a note of that."""
+    played = Played(source.path).last()
+    remnant = played and Comparison(source, text, played).remnant()
+    if remnant and (text is None or _is_valid(source, text)):
+        return played, [f"{source.path} {remnant}, so this starts from what played last."]
+    return None, []
+
+
+def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> list[str]:
+    """Call it under the lock. Gives what else the owner should know."""
+    played, notes = Played(source.path), []
+    if resetting is not None:
+        # The instrument raises a level only to a number that it finds in the file.
+        for name, level_db, _ in Comparison(source, text, played.last()).unstated_rises():
+            if name.folded[: len(resetting)] == folded(resetting):
+                text = with_value(text, name, level_db)
+                notes.append(f"It will be louder: {name} rises to {level_db:g} dB.")
+    try:
+        check(source, text)
+    except ThereminError as error:
+        raise ThereminError(f"{error} Nothing was changed.") from None
+    path, content = source.path, text.encode()
+    old = path.read_bytes() if path.exists() else None
+    if old != content:
+        if keep_old and old:
+            notes.insert(0, f"The old file is {keep_beside(path, old, path)}.")
+        write_durably(path, content, mode_of(next(iter(played.copies()), None)))
+    return notes
+
+
+def check(source: Source, text: str) -> None:
+    """Raises the reason, if the instrument would not play this text."""
+    source.parse(text)
+    if objection := Comparison(source, text, Played(source.path).last()).objection():
+        raise ThereminError(objection)
+
+
+def keep_beside(path: Path, content: bytes, like: Path) -> Path:
+    """No backup takes the place of an earlier one."""
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    backup = next(name for name in names if not os.path.lexists(name))
+    write_copy(backup, content, like)
+    return backup
+
+
+def write_copy(path: Path, content: bytes, like: Path) -> None:
+    """It can be read by whoever can read the original, and by nobody else."""
+    write_durably(path, content, mode_of(like))
+    with suppress(OSError):  # only root may give a file away
+        os.chown(path, like.stat().st_uid, like.stat().st_gid)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    with writing(path), turn_to_write(path):
+        yield
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        if path.exists():
+            if not path.is_file():
+                raise ThereminError(f"{path} is a folder, a device or a pipe. Name a TOML file.")
+            # Renaming needs only the folder's permission, and would pass over a protected file.
+            if not os.access(path, os.W_OK):
+                path.open("ab").close()
+        yield
+    except OSError as error:
+        cure = "Check that it is yours to write, and that the disk has room."
+        if isinstance(error, PermissionError) and path == BOX.config:
+            cure = "Run the command with sudo."
+        raise ThereminError(f"Cannot write {path}: {error.strerror}. {cure}") from None
+
+
+def _is_valid(source: Source, text: str) -> bool:
+    """A file with a mistake in it is to be mended, not replaced."""
+    with suppress(ThereminError):
+        return not text.strip(" \t\r\n\0") or bool(source.parse(text))
+    return False

@@ -1,0 +1,1 @@
+"""Reads and checks the settings file, and writes the sample and the reference page."""

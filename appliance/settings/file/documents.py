@@ -1,0 +1,112 @@
+"""A settings file's text as TOML documents, and the line on which a key or a mistake stands.
+
+A file that is valid TOML is one document. In any other, each section is mended and read by itself,
+so a section may come twice.
+"""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from appliance.errors import ThereminError
+from appliance.settings.file.names import brief
+from appliance.settings.file.toml_repair import ASSIGNMENT, key_parts, mended, only_path, toml
+
+BYTE_ORDER_MARK = "\ufeff"
+MOST_LINES = 20_000
+# tomllib takes quadratic time and memory over the parts of one key.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){50}""")
+
+Parts = tuple[str, ...]
+
+
+class Rejected(ThereminError):
+    def __init__(self, words: str, line: int, parts: Parts = ()) -> None:
+        super().__init__(words)
+        self.line, self.parts = line, parts  # lines count from 0
+
+
+class Document(NamedTuple):
+    first_line: int
+    lines: list[str]
+
+    @property
+    def header(self) -> Parts:
+        return _header(self.lines[0]) if self.lines else ()
+
+    def read(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(joined(self.lines))
+        except (ValueError, RecursionError) as error:
+            raise self._rejected(str(error)) from None
+
+    def line_of(self, parts: Parts) -> int:
+        """tomllib keeps no places, so this looks for the shortest beginning that has the key."""
+        starts = [n for n, line in enumerate(self.lines) if _header(line) or ASSIGNMENT.match(line)]
+
+        def has_key(stop: int) -> bool:
+            tree: Any = toml(joined(self.lines[:stop]))
+            for part in parts:
+                tree = tree.get(part) if isinstance(tree, dict) else None
+            return tree is not None
+
+        return self.first_line + starts[bisect_left(starts[1:], True, key=has_key)]
+
+    def _rejected(self, complaint: str) -> Rejected:
+        lines, place = self.lines, re.search(r"\(at line (\d+)", complaint)
+        number = int(place[1]) - 1 if place else len(lines) - 1
+        if not place or toml(joined(lines[:number])) is None:  # a value began further up
+            begun = (n for n in range(number, -1, -1) if ASSIGNMENT.match(lines[n]))
+            number = next((n for n in begun if toml(lines[n]) is None), number)
+        line, pair = lines[number], ASSIGNMENT.match(lines[number])
+        parts = self.header + (key_parts(pair["key"]) if pair else ())
+        name, value = brief(".".join(parts)), pair["value"].strip() if pair else ""
+        if not pair:
+            cure = "Write [section], or key = value, or begin a comment with #."
+            words = f"{brief(line.strip())!r} is not a setting. {cure}"
+        elif complaint.startswith("Cannot"):  # overwrite a value, or add to a finished table
+            words = f"{name} is already set further up. Remove one of them."
+        elif value[:1] in ("", "#"):
+            words = f"{name} has no value. Give one, or put # before the line."
+        else:
+            cure = 'Close each quote and bracket, as in "text" or [0, 2, 4].'
+            words = f"{name} cannot be {brief(value)}. {cure}"
+        return Rejected(words, self.first_line + number, parts)
+
+
+def documents(text: str) -> list[Document]:
+    lines = lines_of(text)
+    if toml(joined(lines)) is not None:
+        return [Document(0, lines)]
+    return list(sections(list(map(mended, lines))))
+
+
+def sections(lines: list[str]) -> Iterator[Document]:
+    """The first holds what stands above every header, and may be empty."""
+    starts = [number for number, line in enumerate(lines) if _header(line)]
+    for start, stop in pairwise([0, *starts, len(lines)]):
+        yield Document(start, lines[start:stop])
+
+
+def lines_of(text: str) -> list[str]:
+    """Without endings. `str.splitlines` would also cut at characters that editors do not."""
+    lines = re.split(r"\r\n?|\n", text.removeprefix(BYTE_ORDER_MARK))
+    if not lines[-1]:
+        lines.pop()
+    if len(lines) > MOST_LINES:
+        raise Rejected(f"a file may have {MOST_LINES} lines at most.", MOST_LINES)
+    for number, line in enumerate(lines):
+        if _ENDLESS_KEY.search(line):
+            raise Rejected(f"{brief(line)!r} has a key of too many parts. Remove it.", number)
+    return lines
+
+
+def joined(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _header(line: str) -> Parts:
+    return only_path(toml(line)) if line.lstrip().startswith("[") else ()

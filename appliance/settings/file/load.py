@@ -1,0 +1,147 @@
+"""Defaults, then the file, a preset and `--set` become each preset's whole settings."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from appliance.errors import ThereminError
+from appliance.settings.file.entries import Entry, flattened
+from appliance.settings.file.keys import SECTIONS, Key
+from appliance.settings.file.names import brief, suggestion
+from appliance.settings.file.presets import BUILT_IN, PLAIN
+from appliance.settings.file.scala import with_scala_read
+from appliance.settings.schema import Settings
+from appliance.settings.schema.gestures import named_presets
+
+# The whole settings that each preset gives, in the order of the button. PLAIN is first.
+Presets = dict[str, Settings]
+_PATH_KEYS = ("camera.device", "vision.model")
+
+
+class Loaded(NamedTuple):
+    presets: Presets
+    left_out: dict[str, str]  # presets that contradict the rest, and how
+
+
+def compose(written: list[Entry], given: list[Entry], folder: Path, chosen: str | None) -> Loaded:
+    """`written` is from the file in `folder`, `given` from --set and `chosen` from --preset."""
+    plain = [entry for entry in written if not entry.name.preset]
+    layers = _layers(written)
+    presets, left_out = {}, {}
+
+    def built(*entries: Entry) -> Settings:
+        return _built([*plain, *entries], folder, list(layers))
+
+    for name, layer in layers.items():
+        try:
+            presets[name] = built(*layer, *given)
+        except ThereminError as error:
+            left_out[name] = str(error)
+    wanted = find_name(chosen or PLAIN, list(layers))
+    if wanted in left_out:
+        raise ThereminError(left_out[wanted])
+    if left_out.pop(PLAIN, None):  # as by `--preset bass --set tuning.highest=A2`
+        built()
+        presets = {PLAIN: presets[wanted], **presets}
+    for name in left_out:
+        # The file answers for its own presets, but not for the built-in ones nor for --set.
+        if any(entry.name.preset for entry in layers[name]):
+            built(*layers[name])
+    return Loaded(presets, left_out)
+
+
+def find_name(name: str, known: Sequence[str]) -> str:
+    for spelt in known:
+        if spelt.casefold() == name.strip().casefold():
+            return spelt
+    meant = suggestion(name, known, "presets")
+    listed = "" if meant.startswith("The") else f" The presets are {', '.join(known)}."
+    raise ThereminError(f"There is no preset {brief(name)!r}. {meant}{listed}")
+
+
+def names_file(entry: Entry) -> bool:
+    """A word such as `auto` does not."""
+    if not (entry.name.key and isinstance(entry.value, str)):
+        return False
+    in_path_key = entry.name.key.name in _PATH_KEYS and re.search(r"/|\.\w+$", entry.value)
+    return bool(in_path_key) or is_scala(entry)
+
+
+def is_scala(entry: Entry) -> bool:
+    return entry.name.section == "tuning" and str(entry.value).lower().endswith(".scl")
+
+
+def anchored(entry: Entry, folder: Path) -> Entry:
+    """With its path, if it is one, starting from `folder`."""
+    if not names_file(entry):
+        return entry
+    return entry._replace(value=str(folder / os.path.expanduser(str(entry.value))))
+
+
+def _layers(written: list[Entry]) -> dict[str, list[Entry]]:
+    own: dict[str, list[Entry]] = {}
+    spelt = {name.casefold(): name for name in BUILT_IN}
+    for entry in written:
+        if name := entry.name.preset:
+            own.setdefault(spelt.setdefault(name.casefold(), name), []).append(entry)
+    built_in = {
+        preset: [
+            Entry(name, value, f"the built-in preset {preset}")
+            for dotted, raw in values.items()
+            for name, value in flattened((dotted,), raw)
+        ]
+        for preset, values in BUILT_IN.items()
+    }
+    return {PLAIN: [], **built_in, **own}
+
+
+def _built(entries: list[Entry], folder: Path, presets: list[str]) -> Settings:
+    tree: dict[str, dict[str, Any]] = {}
+    tables: dict[Key, dict[str, tuple[str, object]]] = {}
+    for name, value, _ in entries:
+        if name.key and name.item:
+            if name.key not in tables:
+                tables[name.key] = {k.casefold(): (k, v) for k, v in name.key.default.items()}
+            tables[name.key][name.item.casefold()] = name.item, value
+        elif name.key:
+            tree.setdefault(name.key.section, {})[name.key.field] = value
+    for key, rows in tables.items():
+        tree.setdefault(key.section, {})[key.field] = dict(rows.values())
+    try:
+        settings = Settings(**{name: SECTIONS[name](**values) for name, values in tree.items()})
+        _check_named_presets(settings, presets)
+        return with_scala_read(settings, folder)
+    except (ValueError, ArithmeticError, ThereminError) as error:
+        # Each value has passed alone, so a section's own check or a Scala file has failed.
+        raise ThereminError(_blamed(str(error), entries)) from None
+
+
+def _check_named_presets(settings: Settings, presets: list[str]) -> None:
+    for name in named_presets(settings.gestures):
+        try:
+            find_name(name, presets)
+        except ThereminError as error:
+            raise ValueError(
+                f"gestures.actions chooses a preset that is missing. {error}"
+            ) from None
+
+
+def _blamed(words: str, entries: Iterable[Entry]) -> str:
+    """With the place of the last value that the words are about."""
+    keyed = [(entry, entry.name.key.name) for entry in entries if entry.name.key]
+    named = [entry for entry, key in keyed if re.search(rf"\b{re.escape(key)}\b", words)]
+    exact = [entry for entry in named if _is_quoted(entry, words)]
+    suspects = exact or named or [entry for entry, _ in keyed if is_scala(entry)]
+    if not words.endswith((".", "?")):
+        words += (
+            ". Change one of them." if len(re.findall(r"[a-z]\.[a-z_]+ \(", words)) > 1 else "."
+        )
+    return f"{suspects[-1].origin}: {words}" if suspects else words
+
+
+def _is_quoted(entry: Entry, words: str) -> bool:
+    """Of a table's entries, the words name one, or quote the end of its value."""
+    item, ending = entry.name.item, str(entry.value).rpartition(" ")[2]
+    return not item or any(s in words for s in (f"{entry.name} ", repr(item), f"{ending}'"))

@@ -1,0 +1,68 @@
+"""Why a setting may change nothing that can be heard."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from appliance.settings.file.keys import Key
+from appliance.settings.schema import Settings
+
+
+class _Rule(NamedTuple):
+    keys: str
+    is_idle: Callable[[Settings], bool]
+    reason: str
+
+
+_MIDI = "midi.channel midi.mode midi.bend_range midi.program midi.fine"
+_RULES = (
+    _Rule(
+        "tuning.scale tuning.key tuning.scale_period",
+        lambda s: not s.tuning.correction,
+        "tuning.correction is 0",
+    ),
+    _Rule(
+        "tuning.scale_period",
+        lambda s: isinstance(s.tuning.scale, str),
+        "tuning.scale is a name, and not a list",
+    ),
+    _Rule(
+        "tuning.key",
+        lambda s: s.tuning.scale == "chromatic",
+        "tuning.scale is chromatic, which holds every note",
+    ),
+    _Rule("tuning.preview_db", lambda s: not s.tuning.preview, "tuning.preview is false"),
+    _Rule("voice.brightness", lambda s: s.voice.name == "sine", "voice.name is sine"),
+    _Rule("effects.delay_ms effects.feedback", lambda s: not s.effects.delay, "effects.delay is 0"),
+    _Rule("effects.reverb_s", lambda s: not s.effects.reverb, "effects.reverb is 0"),
+    _Rule(
+        "pitch.reference_palm",
+        lambda s: not s.pitch.height_correction,
+        "pitch.height_correction is false",
+    ),
+    _Rule(
+        f"{_MIDI} midi.device midi.volume_controller midi.pitch_controller",
+        lambda s: not s.midi.enabled,
+        "midi.enabled is false",
+    ),
+    _Rule("midi.pitch_controller", lambda s: s.midi.mode == "notes", "midi.mode is notes"),
+    _Rule("midi.bend_range", lambda s: s.midi.mode != "notes", "midi.mode is controllers"),
+    _Rule(
+        "panel.calibrate_pin panel.mute_pin panel.preset_pin panel.led_pin",
+        lambda s: not s.panel.enabled,
+        "panel.enabled is false",
+    ),
+    _Rule(
+        "gestures.arm gestures.armed_s gestures.actions",
+        lambda s: not s.gestures.enabled,
+        "gestures.enabled is false",
+    ),
+)
+
+
+def why_idle(key: Key, settings: Settings, calibrated: bool) -> str | None:
+    """Words that follow "while"."""
+    # The key's own description is where a calibration's precedence is declared.
+    if calibrated and "A calibration wins" in str(key.meta.description):
+        return "a calibration is in use. `theremin calibrate --reset` ends that"
+    reasons = (r.reason for r in _RULES if key.name in r.keys.split() and r.is_idle(settings))
+    return next(reasons, None)

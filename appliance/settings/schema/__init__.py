@@ -1,0 +1,27 @@
+"""Every setting, declared once. Checks, messages, the sample file and the docs come from it."""
+
+from msgspec import Struct
+
+from appliance.settings.schema.camera import Camera
+from appliance.settings.schema.field import Pitch, Volume
+from appliance.settings.schema.gestures import Gestures
+from appliance.settings.schema.music import Effects, Tuning, Voice
+from appliance.settings.schema.outputs import Midi, Osc
+from appliance.settings.schema.panel import Panel
+from appliance.settings.schema.sound import Sound
+from appliance.settings.schema.vision import Vision
+
+
+class Settings(Struct, frozen=True):
+    tuning: Tuning = Tuning()
+    voice: Voice = Voice()
+    effects: Effects = Effects()
+    sound: Sound = Sound()
+    camera: Camera = Camera()
+    vision: Vision = Vision()
+    pitch: Pitch = Pitch()
+    volume: Volume = Volume()
+    midi: Midi = Midi()
+    osc: Osc = Osc()
+    panel: Panel = Panel()
+    gestures: Gestures = Gestures()

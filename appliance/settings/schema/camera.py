@@ -1,0 +1,54 @@
+"""Settings of the camera."""
+
+import re
+from typing import Annotated
+
+from msgspec import Struct
+
+from appliance.settings.schema.annotations import about
+
+# Also as rpicam-hello takes a mode, 1640:1232:8, and as a document prints one.
+MODE = re.compile(r"\s*(\d{1,5})\s*[xX×:]\s*(\d{1,5})\s*(?::\s*(\d{1,2})\s*)?")  # noqa: RUF001
+
+
+class Camera(Struct, frozen=True):
+    """Where the picture comes from."""
+
+    device: Annotated[
+        str,
+        about(
+            '"auto" takes the Pi camera, else the first USB webcam. "pi" takes only the Pi camera. '
+            "A path names a webcam, or a video file to replay in real time."
+        ),
+    ] = "auto"
+    mode: Annotated[
+        str,
+        about(
+            'The Pi camera\'s sensor mode, as "1536x864", or with a bit depth as "1640x1232:8". '
+            '"auto" takes the fastest that sees at least 60 degrees, else the widest.'
+        ),
+    ] = "auto"
+    mains_hz: Annotated[
+        int,
+        about(
+            "50 or 60 exposes each frame for a whole flicker of lamps on such mains, which can "
+            "lower the frame rate. 0 keeps the exposure short.",
+            "Hz",
+            0,
+            60,
+        ),
+    ] = 0
+    mirror: Annotated[
+        bool,
+        about(
+            "Flip frames left to right, so that the player's right hand plays the pitch. "
+            "Turn it off for a mirrored recording, or to play left-handed. "
+            "A calibration wins over it."
+        ),
+    ] = True
+
+    def __post_init__(self) -> None:
+        if self.mode != "auto" and not MODE.fullmatch(self.mode):
+            raise ValueError('camera.mode must be "auto", or a size such as "1536x864"')
+        if self.mains_hz not in (0, 50, 60):
+            raise ValueError("camera.mains_hz must be 0, 50 or 60")

@@ -1,0 +1,90 @@
+"""Settings of where the hands play."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from appliance.settings.schema.annotations import about
+
+
+class Pitch(Struct, frozen=True):
+    """The pitch hand's outer edge sets the note, which carries on beyond both edges."""
+
+    low_edge: Annotated[
+        float,
+        about(
+            "Where the lowest note lies, from the left after mirroring. "
+            "A calibration wins over it.",
+            "picture widths",
+            0,
+            1,
+        ),
+    ] = 0.55
+    high_edge: Annotated[
+        float,
+        about(
+            "Where the highest note lies, from the left after mirroring. "
+            "A calibration wins over it.",
+            "picture widths",
+            0,
+            1,
+        ),
+    ] = 0.95
+    reference_palm: Annotated[
+        float,
+        about(
+            "The palm's width at playing height, which corrects pitch for the hand's height. "
+            "0 turns the correction off. A calibration wins over it.",
+            "picture widths",
+            0,
+            1,
+        ),
+    ] = 0.0
+    height_correction: Annotated[
+        bool,
+        about(
+            "Hold the note when the pitch hand rises or sinks, by the palm of a calibration or "
+            "else pitch.reference_palm."
+        ),
+    ] = True
+    stage_mode: Annotated[
+        bool,
+        about("Once two hands are playing, others in view neither cut the sound nor take over."),
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.low_edge >= self.high_edge:
+            raise ValueError(
+                f"pitch.low_edge ({self.low_edge:g}) must be less than "
+                f"pitch.high_edge ({self.high_edge:g})"
+            )
+
+
+class Volume(Struct, frozen=True):
+    """The volume hand's size, sqrt(hand area / picture area), shrinks as the hand rises."""
+
+    silent_size: Annotated[
+        float,
+        about(
+            "A hand of this size or more is silent. A calibration wins over it.", "size", 0.01, 1
+        ),
+    ] = 0.30
+    full_size: Annotated[
+        float,
+        about(
+            "A hand of this size or less gives full volume. A calibration wins over it.",
+            "size",
+            0.01,
+            1,
+        ),
+    ] = 0.20
+    reversed: Annotated[
+        bool, about("Swap the two ends, so that a low hand is loud and a high one silent.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.full_size >= self.silent_size:
+            raise ValueError(
+                f"volume.full_size ({self.full_size:g}) must be less than "
+                f"volume.silent_size ({self.silent_size:g})"
+            )

@@ -1,0 +1,56 @@
+"""Settings of commands given by hand."""
+
+from typing import Annotated
+
+from msgspec import Struct, field
+
+from appliance.commands import ChoosePreset, Command
+from appliance.settings.schema.annotations import about
+from appliance.settings.schema.gesture_actions import ACTIONS, command_of
+from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
+
+
+class Gestures(Struct, frozen=True):
+    """Commands given with one hand."""
+
+    enabled: Annotated[bool, about("Watch for gestures, and carry out their actions.")] = False
+    arm: Annotated[
+        str, about("The pose to hold before each command. Choose one that no resting hand makes.")
+    ] = "horns"
+    armed_s: Annotated[
+        float, about("How soon after the arming pose the command must begin.", "s", 1, 10)
+    ] = 3.0
+    actions: Annotated[
+        dict[str, str], about(f"What each gesture does, by its name. The actions: {ACTIONS}.")
+    ] = field(default_factory=lambda: {"fist": "mute", "two": "next preset"})
+
+    def __post_init__(self) -> None:
+        if not is_name(self.arm):
+            raise ValueError(f"gestures.arm must be the name of a pose: {NAME_RULE}")
+        for name, action in self.actions.items():
+            if not is_name(name):
+                raise ValueError(f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}")
+            try:
+                command = command_of(action)
+            except ValueError as error:
+                raise ValueError(
+                    f"gestures.actions.{name} cannot be {action[:40]!r}. It must be {error}"
+                ) from None
+            if command and folded(name) == folded(self.arm):
+                raise ValueError(
+                    f"gestures.actions.{name} must be 'none' while gestures.arm is {self.arm!r}"
+                )
+
+    def bound(self) -> dict[str, Command]:
+        """By each gesture's folded name."""
+        commands = {folded(name): command_of(action) for name, action in self.actions.items()}
+        return {name: command for name, command in commands.items() if command}
+
+    def in_use(self) -> frozenset[str]:
+        """The folded names of the gestures that arm or act."""
+        return frozenset({folded(self.arm), *self.bound()} if self.enabled else ())
+
+
+def named_presets(gestures: Gestures) -> list[str]:
+    commands = gestures.bound().values()
+    return [each.name for each in commands if isinstance(each, ChoosePreset) and each.name]

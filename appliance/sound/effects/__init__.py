@@ -1,0 +1,1 @@
+"""Delay, reverb and the limiter."""

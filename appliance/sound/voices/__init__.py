@@ -1,0 +1,1 @@
+"""The wavetable oscillator and its timbres."""

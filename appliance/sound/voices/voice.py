@@ -1,0 +1,96 @@
+"""Reads a blend of cycles at the oscillator's phase. The blend slides, whatever moves it."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.settings.schema import music
+from appliance.sound.ramp import RAMP_S, Samples
+from appliance.sound.voices import wavetables
+from appliance.sound.voices.oscillator import Swing
+from appliance.sound.voices.wavetables import CYCLE, SHADES
+
+# The blend is chosen this often. Even the fastest glide then leaves no cycle far above its pitch.
+PIECE_S = 0.003
+QUIET_SHADE = 0.4  # the share of its brightness that the classic voice keeps near silence
+_PURE = {wavetables.SINE_ROW: 1.0}
+
+
+class Voice:
+    def __init__(self, settings: music.Voice, rate_hz: int) -> None:
+        self._rate_hz, self._piece = rate_hz, round(PIECE_S * rate_hz)
+        self._samples = wavetables.cycles(rate_hz).ravel()
+        self._shares: dict[tuple[str, float], float] = {(settings.name, settings.brightness): 1.0}
+        self._blend = _PURE  # the weight of each row, as the last sample had it
+        self.configure(settings)
+
+    def configure(self, settings: music.Voice) -> None:
+        self._wanted = (settings.name, settings.brightness)
+
+    def wave(self, swing: Swing) -> Samples:
+        if self._blend == _PURE and self._wanted[0] == "sine":
+            self._shares = {self._wanted: 1.0}
+            return np.sin(swing.phases_rad)
+        places = swing.phases_rad * (CYCLE / math.tau)
+        count, steps, pieces = len(places), len(swing.volumes) - 1, []
+        if count <= self._piece:
+            return self._slide(places, swing.pitches_cents[-1], swing.volumes[-1])
+        for start in range(0, count, self._piece):
+            piece = places[start : start + self._piece]
+            step = math.ceil(steps * (start + len(piece)) / count)
+            pieces.append(self._slide(piece, swing.pitches_cents[step], swing.volumes[step]))
+        return np.concatenate(pieces)
+
+    def _change_voice(self, count: int) -> None:
+        others = {key: share for key, share in self._shares.items() if key != self._wanted}
+        step, rest = count / self._rate_hz / RAMP_S, sum(others.values())
+        self._shares = {key: s * (1 - step / rest) for key, s in others.items() if rest > step}
+        self._shares[self._wanted] = 1 - sum(self._shares.values())
+
+    def _blend_for(self, pitch_cents: float, volume: float) -> dict[int, float]:
+        pitch, up = divmod(
+            max(pitch_cents - wavetables.FIRST_CENTS, 0) / wavetables.SPACING_CENTS, 1
+        )
+        blend: dict[int, float] = {}
+        for (name, brightness), share in self._shares.items():
+            if name == "sine":
+                blend[wavetables.SINE_ROW] = blend.get(wavetables.SINE_ROW, 0.0) + share
+                continue
+            if name == "classic":
+                brightness *= QUIET_SHADE + (1 - QUIET_SHADE) * abs(volume) ** 0.5
+            shade = min(int(brightness * (SHADES - 1)), SHADES - 2)
+            bright = share * (brightness * (SHADES - 1) - shade)
+            row = wavetables.FIRST_ROWS[name] + int(pitch) * SHADES + shade
+            for at, weight in ((row, share - bright), (row + 1, bright)):
+                blend[at] = blend.get(at, 0.0) + weight * (1 - up)
+                blend[at + SHADES] = blend.get(at + SHADES, 0.0) + weight * up
+        return blend
+
+    def _slide(self, places: Samples, pitch_cents: float, volume: float) -> Samples:
+        """The wave at these places in the cycle, from the last blend to the one for this note."""
+        count, whole = len(places), np.floor(places)
+        if len(self._shares) > 1 or self._wanted not in self._shares:
+            self._change_voice(count)
+        old, new = self._blend, self._blend_for(pitch_cents, volume)
+        self._blend, rows = new, tuple(old | new)
+        weights = np.array([blend.get(row, 0.0) for blend in (old, new) for row in rows])
+        at = _starts(rows) + (whole.astype(np.intp) & (CYCLE - 1))
+        # Under each blend, the samples before the places and then the samples after them.
+        both = weights.reshape(2, -1).dot(self._samples.take(at).reshape(len(rows), -1))
+        first = both[0]
+        around = first + (both[1] - first) * _rising_twice(count)
+        before = around[:count]
+        return before + (around[count:] - before) * (places - whole)
+
+
+@functools.lru_cache(maxsize=16)
+def _starts(rows: tuple[int, ...]) -> NDArray[np.intp]:
+    """Where each row begins, and one sample further."""
+    return np.array([[row * (CYCLE + 1) + further] for row in rows for further in (0, 1)])
+
+
+@functools.lru_cache(maxsize=16)
+def _rising_twice(count: int) -> Samples:
+    return np.tile(np.linspace(1 / count, 1, count), 2)

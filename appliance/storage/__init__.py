@@ -1,0 +1,1 @@
+"""Where files live, how they are replaced atomically, and the versioned JSON formats."""

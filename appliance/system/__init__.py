@@ -1,0 +1,1 @@
+"""Operating-system services for processes: signals, priority, pipes, rate limits and systemd."""

@@ -1,0 +1,1 @@
+"""Finds hands in the whole frame with a segmentation network."""

@@ -1,0 +1,1 @@
+"""Measures one hand's edge and size on every frame, from small crops."""

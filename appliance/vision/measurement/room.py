@@ -1,0 +1,64 @@
+"""Remember the room behind the hands, as one more clue for the networks that measure them.
+
+They are trained on rooms that are missing, shifted, relit and out of date, so a wrong memory costs
+little. It is a BGRA picture whose alpha is 255 where the room is known.
+"""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.vision.detection.silhouettes import Silhouette
+from appliance.vision.frame import Picture
+from appliance.vision.layout import Points
+from appliance.vision.measurement.crops import Backdrop
+
+POSSIBLE_HAND_LOGIT = -2.0
+MARGIN_CELLS = 3  # round a hand, where the whole-frame network may have missed a finger
+SAME_LEVELS = 5.0
+LIGHT_GRID_PX = 32  # between the pixels at which the light is compared
+_MARGIN = np.ones((2 * MARGIN_CELLS + 1,) * 2, np.uint8)
+
+
+def backdrop(room: Picture | None, bgr: Picture) -> Backdrop | None:
+    """The room with the gains that match it to this frame, so that it follows the light at once."""
+    if room is None:
+        return None
+    grid = np.s_[LIGHT_GRID_PX // 2 :: LIGHT_GRID_PX, LIGHT_GRID_PX // 2 :: LIGHT_GRID_PX]
+    known = room[grid][..., 3] > 0
+    ratios = np.sort((bgr[grid][known] + 0.5) / (room[grid][known][:, :3] + 0.5), axis=0)
+    if not len(ratios):
+        return None
+    # The mean of the middle half leaves out the hands, and is finer than one grey level.
+    blue, green, red = ratios[len(ratios) // 4 : len(ratios) - len(ratios) // 4].mean(0).tolist()
+    return Backdrop(room, (blue, green, red))
+
+
+def remembered(
+    room: Picture | None,
+    bgr: Picture,
+    hand_logits: NDArray[np.float32],
+    found: Iterable[Silhouette],
+    tracked: Iterable[Points],
+) -> Picture:
+    """A new memory: this frame where it shows no hand, and the old memory where it does."""
+    size_px, cells = bgr.shape[1::-1], hand_logits.shape[::-1]
+    hidden = (hand_logits > POSSIBLE_HAND_LOGIT).view(np.uint8)
+    for outline in tracked:
+        corners = np.c_[outline.real, outline.imag] * np.divide(cells, size_px)
+        cv2.fillPoly(hidden, [corners.astype(np.int32)], (1,))
+    hidden_px = cv2.resize(cv2.dilate(hidden, _MARGIN), size_px, interpolation=cv2.INTER_NEAREST)
+
+    if known := backdrop(room, bgr):
+        old = cv2.multiply(known.bgra, (*known.gains, 1))  # type: ignore[call-overload]
+    else:
+        old = np.zeros((*bgr.shape[:2], 4), np.uint8)
+    for hand in found:
+        # A hand that was overlooked has been learnt as part of the room, and would hide there.
+        x, y = hand.inside_px().astype(int).T
+        gaps = np.abs(bgr[y, x] - old[y, x, :3].astype(np.int16)).max(axis=1)
+        if hand.sure and np.median(gaps) < SAME_LEVELS:
+            old[y.min() : y.max() + 1, x.min() : x.max() + 1] = 0
+    return np.asarray(cv2.copyTo(old, hidden_px, cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA)), np.uint8)

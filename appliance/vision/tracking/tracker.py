@@ -1,0 +1,203 @@
+"""Follow every hand in view, and measure those that play."""
+
+import math
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from appliance.vision.detection.search import Search, confirmed
+from appliance.vision.detection.silhouettes import Silhouette
+from appliance.vision.frame import Frame, Picture
+from appliance.vision.hands import PALM_PER_SIZE, AnyHand, Hands, PitchHand, Role, VolumeHand
+from appliance.vision.layout import (
+    Layout,
+    Points,
+    Polygon,
+    Size,
+    alike,
+    border_share,
+    extent,
+    place,
+)
+from appliance.vision.measurement.crops import Backdrop
+from appliance.vision.measurement.measurer import Measurement
+from appliance.vision.measurement.pool import Measurers
+from appliance.vision.measurement.room import backdrop
+from appliance.vision.tracking.roles import Roles, Stage
+from appliance.vision.tracking.track import State, Track
+
+MOST_HANDS = 4  # more would cost time, and the instrument is silent from three
+MOST_HANDS_ON_STAGE = 6
+MISSING_S = 0.3  # a hand that is missing for longer must be found anew
+UNCONFIRMED_S = 1.0  # the whole-frame network may overlook a hand for this long,
+BEYOND_DOUBT_LOGIT = 3.0  # or for as long as the hand-crop network is this sure of it
+SAME_HAND_SIZES = 0.5  # two centres this near to each other are of one hand
+SMALL_SIZE = 0.1  # a thing under this size must move before it counts
+CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
+# The size of a closed or tilted hand is a few percent uncertain, and errs toward quiet by this
+# share of what its outline has lost.
+QUIET_MARGIN = 0.15
+EDGE_NOISE_PX = 0.1
+
+
+class Tracker:
+    """Holds the tracks and the remembered room, and gives the hands their roles."""
+
+    def __init__(self, layout: Layout, measurers: Measurers) -> None:
+        self.layout = layout
+        self.room: Picture | None = None
+        self._measurers = measurers
+        self._most_hands = MOST_HANDS
+        self._tracks: list[Track] = []
+        self._searched: dict[Track, complex] = {}  # where each was in the frame being searched
+        self._roles = Roles(layout)
+        self._stage: Stage | None = None
+
+    def set_stage(self, on: bool) -> None:
+        self._stage = (self._stage or Stage()) if on else None
+        self._most_hands = MOST_HANDS_ON_STAGE if on else MOST_HANDS
+
+    @property
+    def settled(self) -> bool:
+        """Whether there is nothing to look for but a third hand."""
+        return sum(track.state is State.SEEN for track in self._tracks) == 2
+
+    def outlines(self) -> list[Points]:
+        return [track.hand.outline for track in self._tracks]
+
+    def mark(self) -> None:
+        """Note that the last frame is going to the whole-frame network."""
+        self._searched = {track: track.centre for track in self._tracks}
+
+    def update(self, frame: Frame, search: Search | None) -> Hands:
+        """`search` is of the marked frame, and comes with the frame at which it becomes ready."""
+        time_s, size_px = frame.time_s, _size_px(frame)
+        room = backdrop(self.room, frame.bgr)
+        seen = self._follow(frame, room, search)
+        present = self._stage.own(seen, time_s) if self._stage else seen
+        if len(present) > 2:
+            # A third hand stops the music, so it has to be found twice.
+            twice = [track for track in present if track.confirmed_s > track.found_s]
+            present = twice if len(twice) >= 2 else present
+        pitch, volume = cast = self._roles.cast(present, time_s, size_px)
+        pitch_hand = self._pitch_hand(pitch, room) if pitch else None
+        volume_hand = self._volume_hand(volume) if pitch and volume else None
+        shown = present
+        if self._stage:
+            self._stage.note(cast, seen, time_s, bool(volume_hand and volume_hand.whole))
+            shown = present + [track for track in seen if track not in present]
+        roles = [
+            Role.PITCH if t is pitch else Role.VOLUME if t is volume else Role.NONE for t in shown
+        ]
+        return Hands(
+            time_s,
+            len(present),
+            pitch_hand if volume else None,
+            volume_hand,
+            tuple(_polygon(track.hand.outline) for track in shown),
+            tuple(roles),
+            size_px,
+            self.layout.orientation,
+            None if volume else pitch_hand,
+        )
+
+    def survey(self, frame: Frame, search: Search | None) -> Hands:
+        """In place of `update`, while nothing is known about the hands' roles."""
+        room = backdrop(self.room, frame.bgr)
+        seen = self._follow(frame, room, search)
+        return Hands(
+            frame.time_s,
+            len(seen),
+            outlines_px=tuple(_polygon(track.hand.outline) for track in seen),
+            roles=(Role.NONE,) * len(seen),
+            size_px=_size_px(frame),
+            survey=tuple(self._any_hand(track, room, search is not None) for track in seen),
+            looked=search is not None,
+        )
+
+    def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
+        # The pitch hand's size is averaged later, and steadying it would only delay the note.
+        self._measurers.run(
+            [partial(t.follow, frame, room, t is not self._roles.pitch) for t in self._tracks]
+        )
+        self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
+        for older, newer in list(combinations(self._tracks, 2)):
+            if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
+                self._tracks.remove(older if older.state is State.MISSING else newer)
+        if search:
+            self.room = search.room
+            for proposal in search.proposals:
+                self._consider(proposal, frame, room)
+            self._tracks = [track for track in self._tracks if self._credible(track, frame)]
+        return [t for t in self._tracks if t.state is State.SEEN and t.frame is frame]
+
+    def _consider(self, proposal: Silhouette, frame: Frame, room: Backdrop | None) -> None:
+        for track, centre in self._searched.items():
+            if (
+                track.frame is frame
+                and abs(centre - proposal.centre) < SAME_HAND_SIZES * track.size_px
+            ):
+                track.confirmed_s = frame.time_s if proposal.sure else track.confirmed_s
+                return
+        outward = self.layout.outward or 1
+        hand = confirmed(proposal, self._measurers.own, frame.bgr, room, outward)
+        if hand is None or self._is_ignored(hand, frame):
+            return
+        if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
+            return
+        missing = [track for track in self._tracks if track.state is State.MISSING]
+        large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
+        if missing:
+            nearest = min(missing, key=lambda track: abs(track.centre - hand.centre))
+            nearest.restart(hand, frame, State.SEEN)
+        elif len(self._tracks) < self._most_hands:
+            proven = large and (proposal.certain or hand.presence_logit > BEYOND_DOUBT_LOGIT)
+            self._tracks.append(Track(hand, frame, State.SEEN if proven else State.UNPROVEN))
+
+    def _credible(self, track: Track, frame: Frame) -> bool:
+        confirmed = frame.time_s - track.confirmed_s < UNCONFIRMED_S
+        sure = track.hand.presence_logit > BEYOND_DOUBT_LOGIT
+        return (confirmed or sure) and not self._is_ignored(track.hand, frame)
+
+    def _is_ignored(self, hand: Measurement, frame: Frame) -> bool:
+        ignored = self.layout.ignored
+        return any(
+            alike(np.array(thing), extent(hand.outline, _size_px(frame))) for thing in ignored
+        )
+
+    def _pitch_hand(self, track: Track, room: Backdrop | None) -> PitchHand:
+        size_px = _size_px(track.frame)
+        reach_px, jumped = track.reach_px(room, self._measurers.own)
+        edge_share = place(reach_px, self.layout.outward, size_px)
+        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], jumped)
+
+    def _volume_hand(self, track: Track) -> VolumeHand:
+        hand, size_px = track.hand, _size_px(track.frame)
+        margin = QUIET_MARGIN * max(1 - hand.root_area_px / hand.size_px, 0)
+        size = track.size_px * (1 - margin if self.layout.low_is_loud else 1 + margin)
+        whole = border_share(hand.outline, size_px) < CUT_SHARE
+        return VolumeHand(size / math.sqrt(math.prod(size_px)), whole)
+
+    def _any_hand(self, track: Track, room: Backdrop | None, looked: bool) -> AnyHand:
+        # Eight more runs of a network are too many for every frame, and a pose holds still.
+        if looked or track.fingers is None:
+            track.fingers = self._measurers.own.fingers(track.frame.bgr, room, track.hand)
+        volume = self._volume_hand(track)
+        return AnyHand(volume.size, _palm_share(track), volume.whole, _polygon(track.fingers))
+
+
+def _palm_share(track: Track) -> float:
+    return PALM_PER_SIZE * track.size_px / track.frame.bgr.shape[1]
+
+
+def _same(hand: Measurement, centre: complex) -> bool:
+    return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.size_px
+
+
+def _size_px(frame: Frame) -> Size:
+    return frame.bgr.shape[1], frame.bgr.shape[0]
+
+
+def _polygon(points: Points) -> Polygon:
+    return points.view(np.float32).reshape(-1, 2)

@@ -1,0 +1,1 @@
+"""Stand-ins for hardware, its libraries and the control socket."""

@@ -1,0 +1,1 @@
+"""What tests share: drawn input, measurements of sound, and a running service."""

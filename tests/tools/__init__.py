@@ -1,0 +1,1 @@
+"""Tests of the training, conversion and benchmark tools."""

@@ -1,0 +1,1 @@
+"""What all the networks share: layers, the optimiser, the training loop and the command class."""

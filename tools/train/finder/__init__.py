@@ -1,0 +1,1 @@
+"""The whole-frame network that finds hands: its architecture, checkpoint and training."""

@@ -1,0 +1,1 @@
+"""Scores the whole-frame network for the model card."""

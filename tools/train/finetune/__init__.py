@@ -1,0 +1,1 @@
+"""Fine-tunes the whole-frame network on an owner's labelled pictures."""

@@ -1,0 +1,1 @@
+"""Composes and augments training pictures."""
