@@ -17,4 +17,6 @@ if find_spec("picamera2"):
     import_module("picamera2")
 picture, measurer = np.zeros((480, 640, 3), np.uint8), Measurer()
 Network()(picture)
-measurer.edge(picture, None, measurer.hand(picture, None, 320 + 240j, 120, 1))
+hand = measurer.hand(picture, None, 320 + 240j, 120, 1)
+measurer.edge(picture, None, hand)
+measurer.size_px(hand)

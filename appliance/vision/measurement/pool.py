@@ -16,13 +16,13 @@ class Measurers:
         # The thread starts with the first job, and so takes on the priority of the caller.
         self._helper = (ThreadPoolExecutor(1, "measurer"), Measurer()) if threaded else None
 
-    def run(self, jobs: Sequence[Job]) -> None:
-        """The jobs must not depend on each other. All are done when this returns."""
+    def run(self, own: Sequence[Job], others: Sequence[Job]) -> None:
+        """The two lists may run at the same time. All jobs are done when this returns."""
         handed = []
         if self._helper:
             thread, measurer = self._helper
-            handed, jobs = [thread.submit(job, measurer) for job in jobs[1::2]], jobs[::2]
-        for job in jobs:
+            handed, others = [thread.submit(job, measurer) for job in others], []
+        for job in (*own, *others):
             job(self.own)
         for future in handed:
             future.result()

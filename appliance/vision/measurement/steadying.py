@@ -5,6 +5,7 @@ network do. Such steps drift when they are added up, so they only ever move the 
 small offset, which fades within a few frames.
 """
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -43,13 +44,14 @@ class Offset:
         return self._value
 
 
-def missed_growth(last: Measurement, hand: Measurement) -> float:
-    """The log of how much more the hand has grown than its two measurements say."""
-    window, zoom = hand.window, last.size_px / hand.size_px
+def log_growth(last: Measurement, hand: Measurement) -> float:
+    """How much larger the hand's picture has become."""
+    window, zoom = hand.window, last.rough_size_px / hand.rough_size_px
     corner = last.centre + (window.corner - hand.centre) * zoom
     then = window._replace(corner=corner, across=window.across * zoom, down=window.down * zoom)
     weights = np.asarray(cv2.resize(hand.hand, (window.columns, window.rows)), np.float32)
-    return _step(last.pixels, then.onto(last.window), hand.pixels, weights).log_growth
+    step = _step(last.pixels, then.onto(last.window), hand.pixels, weights)
+    return step.log_growth - math.log(zoom)
 
 
 def missed_reach_px(last: Edge, edge: Edge, moved_px: complex) -> float:

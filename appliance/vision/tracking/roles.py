@@ -19,7 +19,7 @@ class Roles:
 
     def __init__(self, layout: Layout) -> None:
         self._side, self._divide = layout.side, layout.divide
-        self.pitch: Track | None = None
+        self._pitch: Track | None = None
         self._volume: Track | None = None
         self._paired_s = -math.inf
 
@@ -30,21 +30,21 @@ class Roles:
         if len(present) != 2:
             return None, None
         if not sounding:
-            self._volume, self.pitch = sorted(present, key=self._reach_px)
-        if self.pitch not in present or self._volume not in present:
+            self._volume, self._pitch = sorted(present, key=self._reach_px)
+        if self._pitch not in present or self._volume not in present:
             return None, None  # another hand does not take over a note: it fades in with the next
         self._paired_s = time_s
-        return self.pitch, self._volume
+        return self._pitch, self._volume
 
     def _alone(self, track: Track, sounding: bool, size_px: Size) -> Cast:
         if track is self._volume:
             return None, track
-        if track is not self.pitch:
+        if track is not self._pitch:
             if sounding:
                 return None, None
             if place(self._reach_px(track), self._side, size_px) < self._divide:
                 return None, track
-            self.pitch = track
+            self._pitch = track
         return track, None
 
     def _reach_px(self, track: Track) -> float:
@@ -86,7 +86,7 @@ class Stage:
             self._pitch, self._pitch_at = pitch, pitch.centre
         if volume:
             self._volume, self._volume_at = volume, volume.centre
-            self._size_px = volume.size_px
+            self._size_px = volume.hand.rough_size_px
         if pitch and volume:
             self._paired_s = time_s
             self._home = self._volume_at if volume_whole else self._home
@@ -94,7 +94,10 @@ class Stage:
             self._strangers.update(
                 track
                 for track in seen
-                if all(abs(track.centre - own.centre) > own.size_px / 2 for own in (pitch, volume))
+                if all(
+                    abs(track.centre - own.centre) > own.hand.rough_size_px / 2
+                    for own in (pitch, volume)
+                )
             )
 
     def _gap_px(self, track: Track) -> float:

@@ -38,6 +38,7 @@ CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes ab
 # The size of a closed or tilted hand is a few percent uncertain, and errs toward quiet by this
 # share of what its outline has lost.
 QUIET_MARGIN = 0.15
+PITCH_SIZE_S = 0.03  # between measurements of the pitch hand's size, which is averaged anyway
 EDGE_NOISE_PX = 0.1
 
 
@@ -81,7 +82,13 @@ class Tracker:
             twice = [track for track in present if track.confirmed_s > track.found_s]
             present = twice if len(twice) >= 2 else present
         pitch, volume = cast = self._roles.cast(present, time_s, size_px)
-        pitch_hand = self._pitch_hand(pitch, room) if pitch else None
+        if pitch:
+            sized = [volume] if volume else []
+            sized += [pitch] if time_s - pitch.sized_s >= PITCH_SIZE_S else []
+            self._measurers.run(
+                [partial(pitch.measure_reach, room)], [t.measure_size for t in sized]
+            )
+        pitch_hand = self._pitch_hand(pitch) if pitch else None
         volume_hand = self._volume_hand(volume) if pitch and volume else None
         shown = present
         if self._stage:
@@ -117,10 +124,8 @@ class Tracker:
         )
 
     def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
-        # The pitch hand's size is averaged later, and steadying it would only delay the note.
-        self._measurers.run(
-            [partial(t.follow, frame, room, t is not self._roles.pitch) for t in self._tracks]
-        )
+        jobs = [partial(track.follow, frame, room) for track in self._tracks]
+        self._measurers.run(jobs[::2], jobs[1::2])
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
@@ -147,7 +152,7 @@ class Tracker:
         if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
             return
         missing = [track for track in self._tracks if track.state is State.MISSING]
-        large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
+        large = hand.rough_size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
         if missing:
             nearest = min(missing, key=lambda track: abs(track.centre - hand.centre))
             nearest.restart(hand, frame, State.SEEN)
@@ -166,15 +171,14 @@ class Tracker:
             alike(np.array(thing), extent(hand.outline, _size_px(frame))) for thing in ignored
         )
 
-    def _pitch_hand(self, track: Track, room: Backdrop | None) -> PitchHand:
+    def _pitch_hand(self, track: Track) -> PitchHand:
         size_px = _size_px(track.frame)
-        reach_px, jumped = track.reach_px(room, self._measurers.own)
-        edge_share = place(reach_px, self.layout.outward, size_px)
-        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], jumped)
+        edge_share = place(track.reach_px, self.layout.outward, size_px)
+        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], track.jumped)
 
     def _volume_hand(self, track: Track) -> VolumeHand:
         hand, size_px = track.hand, _size_px(track.frame)
-        margin = QUIET_MARGIN * max(1 - hand.root_area_px / hand.size_px, 0)
+        margin = QUIET_MARGIN * max(1 - hand.root_area_px / track.size_px, 0)
         size = track.size_px * (1 - margin if self.layout.low_is_loud else 1 + margin)
         whole = border_share(hand.outline, size_px) < CUT_SHARE
         return VolumeHand(size / math.sqrt(math.prod(size_px)), whole)
@@ -183,6 +187,7 @@ class Tracker:
         # Eight more runs of a network are too many for every frame, and a pose holds still.
         if looked or track.fingers is None:
             track.fingers = self._measurers.own.fingers(track.frame.bgr, room, track.hand)
+        track.measure_size(self._measurers.own)
         volume = self._volume_hand(track)
         return AnyHand(volume.size, _palm_share(track), volume.whole, _polygon(track.fingers))
 
@@ -192,7 +197,7 @@ def _palm_share(track: Track) -> float:
 
 
 def _same(hand: Measurement, centre: complex) -> bool:
-    return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.size_px
+    return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.rough_size_px
 
 
 def _size_px(frame: Frame) -> Size:
