@@ -18,7 +18,7 @@ from appliance.vision.detection.search import Finder, Search
 from appliance.vision.frame import DROPOUT_S, Frame
 from appliance.vision.hands import Hands
 from appliance.vision.layout import UNKNOWN, Size
-from appliance.vision.measurement.pool import Measurers
+from appliance.vision.measurement.pool import MeasurerPool
 from appliance.vision.scheduler import Schedule
 from appliance.vision.tracking.tracker import Tracker
 
@@ -39,8 +39,8 @@ class Follower:
         self._settings, self._calibration = settings, calibration
         self._size_px: Size | None = None
         self._procedure: Procedure | None = None
-        self._measurers = Measurers(threaded)
-        self._tracker, self._player = Tracker(UNKNOWN, self._measurers), Player(settings)
+        self._pool = MeasurerPool(threaded)
+        self._tracker, self._player = Tracker(UNKNOWN, self._pool), Player(settings)
         self._chooser = NoteChooser()
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, threaded)
@@ -104,7 +104,7 @@ class Follower:
     def _start_afresh(self) -> None:
         """As after a boot, when a thing that looks like a hand is not yet part of the room."""
         self._schedule.forget()
-        self._tracker = Tracker(self._tracker.layout, self._measurers)
+        self._tracker = Tracker(self._tracker.layout, self._pool)
         self._arrange()
 
     def _arrange(self) -> None:
@@ -114,7 +114,7 @@ class Follower:
         if layout != self._tracker.layout:
             # A hand that was quiet may now be loud, so the note ends and the next one fades in.
             self._hushed_until_s = self._time_s + 2 * DROPOUT_S
-            self._tracker = Tracker(layout, self._measurers)
+            self._tracker = Tracker(layout, self._pool)
         self._tracker.set_stage(settings.pitch.stage_mode)
         self._schedule.rate_hz = settings.vision.network_hz
         self._player.configure(settings, calibration)
@@ -132,13 +132,13 @@ class Follower:
 
     def __exit__(self, *_: object) -> None:
         self._schedule.close()
-        self._measurers.close()
+        self._pool.close()
 
 
 def survey(frames: Iterable[Frame], settings: Settings) -> Iterator[Hands]:
     """A recording's hands, as a calibration sees them."""
     cv2.setNumThreads(0)
-    tracker, network = Tracker(UNKNOWN, Measurers()), Network(settings.vision.model)
+    tracker, network = Tracker(UNKNOWN, MeasurerPool()), Network(settings.vision.model)
     schedule = Schedule(network, settings.vision.network_hz, threaded=False)
     for frame in frames:
         yield tracker.survey(frame, schedule.collect(frame.time_s))

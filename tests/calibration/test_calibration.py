@@ -145,6 +145,12 @@ def test_a_rising_pitch_hand_keeps_its_note_unless_that_is_turned_off():
     assert abs(fall(True)) < fall(False) / 4 > 40
 
 
+def test_palms_that_were_measured_on_outlines_do_not_shift_the_notes():
+    wider = {name: 1.1 * getattr(usual(), name) for name in ("low_palm", "high_palm")}
+    old = msgspec.structs.replace(usual(), palms_from_size=False, **wider)
+    assert Box(old).show(HIGH, 0.6)[-1][1].field_cents.value == pytest.approx(1200, abs=20)
+
+
 def test_reversed_volume_calibrates_from_its_own_poses():
     box = Box(settings=Settings(volume=Volume(reversed=True)), fps=5)
     loud = [LOW[0], HIGH[1]]

@@ -9,6 +9,7 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from appliance.devices.coral.compiled_model import read_compiled
+from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL
 from tests.support.training import refuse, succeed
 from tools.convert.edgetpu import main
 from tools.convert.rules import COMPILED, review
@@ -142,3 +143,13 @@ def test_what_is_not_worth_compiling(compiled):
     ):
         Path("m.tflite").write_bytes(content)
         assert words in refuse(main, "m.tflite")
+
+
+@pytest.mark.parametrize("name", [HAND_MODEL, EDGE_MODEL])
+def test_the_per_frame_networks_break_no_rule_and_have_no_half_pixel_resize(name):
+    content = (files("theremin_models") / name).read_bytes()
+    assert review(content, Path(name)).faults == []
+    operators = schema.ModelT.InitFromPackedBuf(content).subgraphs[0].operators
+    options = [operator.builtinOptions for operator in operators]
+    resizes = [o for o in options if isinstance(o, schema.ResizeBilinearOptionsT)]
+    assert resizes and not any(resize.halfPixelCenters for resize in resizes)

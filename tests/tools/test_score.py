@@ -82,7 +82,14 @@ def test_only_set_aside_photos_are_scored(tmp_path):
     source, photo = tmp_path / "lebanese_gestures", labelled(Part.ARM)
     (source / "images").mkdir(parents=True)
     (tmp_path / "labels").mkdir()
-    for name in ("subhi_webcam", "hands_backs", "asl_lee", "bisindo_webcam", "hands_tiwari"):
+    for name in (
+        "subhi_webcam",
+        "hands_backs",
+        "asl_lee",
+        "bisindo_webcam",
+        "hands_tiwari",
+        "pinches_ti1k",
+    ):
         (tmp_path / name).mkdir()
         (tmp_path / name / "boxes.json").write_text("{}")
     boxes = {"IMG-20230313": [[32, 24, 64, 56]], "IMG-20230314": [[0, 0, 128, 96]], "trained": []}

@@ -1,4 +1,4 @@
-"""Convert the hand-crop, edge-strip and size networks to full-integer TFLite, in --out."""
+"""Convert the hand-crop and edge-strip networks to full-integer TFLite, in --out."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,14 +19,14 @@ CALIBRATION_BATCHES = 6
 
 
 def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> dict[str, bytes]:
-    """By file name. One network's inputs come from another, so all are run."""
+    """By file name. One network's inputs come from another, so both are run."""
     import torch
 
-    from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL, SIZE_MODEL
+    from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL
     from tools.convert.quantize import quantize
     from tools.train.crops.loss import losses
 
-    named = {HAND_MODEL: networks.hand, EDGE_MODEL: networks.edge, SIZE_MODEL: networks.size}
+    named = {HAND_MODEL: networks.hand, EDGE_MODEL: networks.edge}
     inputs: dict[Any, list[Tensor]] = {network: [] for network in named.values()}
     hooks = [
         network.register_forward_pre_hook(lambda module, given: inputs[module].append(given[0]))

@@ -8,14 +8,20 @@ from appliance.vision.frame import Picture
 INPUT_SIZE = (256, 192)
 # Above this the gain would lift more noise than picture.
 MOST_GAIN = 6.0
+# A colour whose highlights are weaker than another's by over this ratio is lifted to it, as under
+# stage light. Milder casts are left, since skin's own colour is a clue.
+USUAL_CAST, MOST_COLOUR_GAIN = 1.5, 4.0
 
 
 def brighten(bgr: Picture) -> Picture:
     """Lift a dim picture until its highlights are near white, so that light level matters less."""
-    samples = bgr[::4, ::4].ravel()
-    rank = samples.size - 1 - samples.size // 100
-    highlight = max(int(np.partition(samples, rank)[rank]), 1)
-    return np.asarray(cv2.convertScaleAbs(bgr, alpha=min(max(220 / highlight, 1), MOST_GAIN)))
+    samples = bgr[::4, ::4].reshape(-1, 3)
+    rank = len(samples) - 1 - len(samples) // 100
+    highlights = np.maximum(np.partition(samples, rank, axis=0)[rank], 1.0)
+    brightest = np.partition(samples.ravel(), 3 * rank + 2)[3 * rank + 2]
+    gain = np.clip(220 / max(brightest, 1), 1, MOST_GAIN)
+    colours = np.clip(highlights.max() / highlights / USUAL_CAST, 1, MOST_COLOUR_GAIN)
+    return np.asarray(cv2.transform(bgr, np.diag(gain * colours)))
 
 
 def shrink(bgr: Picture) -> Picture:

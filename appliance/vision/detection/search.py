@@ -1,7 +1,6 @@
 """Find hands: the whole-frame network proposes them, and the hand-crop network checks each."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from appliance.vision.detection.network import Logits
@@ -16,7 +15,7 @@ Finder = Callable[[Picture], Logits]
 
 USUAL_SIZE_PER_ROOT_AREA = 1.15  # 1 for an open hand, and 1.3 for a fist
 # The hand-crop network must be this sure to start a hand, by how sure the other network is.
-CERTAIN_START_LOGIT, SURE_START_LOGIT, UNSURE_START_LOGIT = -1.0, 1.5, 4.0
+SURE_START_LOGIT, UNSURE_START_LOGIT = -1.0, 3.0
 MOST_PROPOSALS = 6
 
 
@@ -41,18 +40,12 @@ def confirmed(
     size_px = USUAL_SIZE_PER_ROOT_AREA * proposal.root_area_px
     hand = measurer.centred(bgr, room, proposal.centre, size_px, outward)
     least_logit = SURE_START_LOGIT if proposal.sure else UNSURE_START_LOGIT
-    if proposal.certain:
-        least_logit = CERTAIN_START_LOGIT
     return hand if hand.presence_logit > least_logit else None
 
 
-_measurer = cache(Measurer)
-
-
 def hands_in(finder: Finder, bgr: Picture) -> list[Silhouette]:
-    """The hands that the instrument would accept in a picture that stands alone."""
-    proposals = silhouettes(finder(bgr), bgr.shape[1], bgr.shape[0])
-    return [hand for hand in proposals if confirmed(hand, _measurer(), bgr, None, 1)]
+    """The hands of a picture that stands alone. In play an unsure one counts too, once it moves."""
+    return [hand for hand in silhouettes(finder(bgr), bgr.shape[1], bgr.shape[0]) if hand.sure]
 
 
 def hand_mask(finder: Finder, bgr: Picture) -> Picture:

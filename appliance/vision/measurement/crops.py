@@ -15,7 +15,8 @@ from appliance.vision.frame import Picture
 Affine = NDArray[np.float64]
 
 SKIN_BGR = np.array((105.0, 120.0, 150.0))  # the middle of a crop is toned toward this
-LEAST_GAIN, MOST_GAIN = 0.6, 8.0
+WHITE_DEVIATIONS, WHITE_PER_SKIN, DIMMEST_WHITE = 3.0, 1.8, 24.0
+LEAST_GAIN, MOST_GAIN = 0.6, 5.0  # of the curve, in the shadows
 COLOUR_CAST_REMOVED = 0.75
 HALF_CHANGE_LEVELS = 16  # a pixel this far from the remembered room is no evidence either way
 
@@ -88,25 +89,29 @@ HAND_CROP = Crop(64, 64, 2.5, 2.5, anchor_column=32)  # anchored at the middle o
 EDGE_STRIP = Crop(48, 96, 0.72, 2.1, anchor_column=30)  # anchored at its outer edge
 
 
-def middle_of(fine_hand_crop: Picture, curves: Picture) -> Picture:
-    """The size network's input: the palm and most of the fingers, at twice the crop's resolution."""
-    return np.asarray(cv2.LUT(fine_hand_crop[24:104, 24:104], curves), np.uint8)
-
-
 def tone_curves(fine_hand_crop: Picture) -> Picture:
-    """A look-up table that makes any skin, in any light, look much alike. It clips nothing."""
-    mean = np.array(cv2.mean(fine_hand_crop[44:84, 44:84])[:3]).clip(1, 254)
-    logs = np.log(SKIN_BGR * (255 - mean) / (mean * (255 - SKIN_BGR)))
+    """A look-up table that makes any skin, in any light, look much alike."""
+    means, deviations = cv2.meanStdDev(halved(fine_hand_crop))
+    skin = np.array(cv2.mean(fine_hand_crop[44:84, 44:84])[:3]) + 1
+    # Dim light is made up for by a plain gain, and the skin's own tone by a curve.
+    whites = np.maximum((means + WHITE_DEVIATIONS * deviations)[:, 0], WHITE_PER_SKIN * skin)
+    whites = whites.clip(DIMMEST_WHITE, 257)
+    logs = np.log(SKIN_BGR * (whites - skin) / (skin * (255 - SKIN_BGR)))
     logs += (1 - COLOUR_CAST_REMOVED) * (logs.sum() / 3 - logs)
-    lifted = _LEVELS * np.exp(logs).clip(LEAST_GAIN, MOST_GAIN)
-    return np.asarray(255 * lifted / (lifted + 255 - _LEVELS) + 0.5, np.uint8)[None]
+    levels = np.minimum(_LEVELS, whites)
+    lifted = levels * np.exp(logs).clip(LEAST_GAIN, MOST_GAIN)
+    return np.asarray(255 * lifted / (lifted + whites - levels) + 0.5, np.uint8)[None]
 
 
 class Backdrop(NamedTuple):
     """The room without hands, as far as it is known."""
 
     bgra: Picture  # alpha is 255 where it is known, and 0 elsewhere
-    gains: tuple[float, float, float] = (1, 1, 1)  # from its light to the frame's
+    relighting: Picture  # a look-up table from its light to the frame's
+
+
+def relighting(gains: NDArray[np.floating]) -> Picture:
+    return np.asarray(np.minimum(_LEVELS * gains + 0.5, 255), np.uint8)[None]
 
 
 def network_input(fine: Picture, window: Window, curves: Picture, room: Backdrop | None) -> Picture:
@@ -117,7 +122,7 @@ def network_input(fine: Picture, window: Window, curves: Picture, room: Backdrop
         # One sample in four is enough here, if it is taken at the same place in both pictures.
         size = (window.columns, window.rows)
         known = warped(room.bgra, window.to_frame(2) * (2, 2, 1), size)
-        then = cv2.LUT(cv2.transform(known, np.eye(3, 4) * (*room.gains, 0)), curves)
+        then = cv2.LUT(cv2.cvtColor(known, cv2.COLOR_BGRA2BGR), cv2.LUT(room.relighting, curves))
         now = cv2.LUT(cv2.resize(fine, size, interpolation=cv2.INTER_NEAREST), curves)
         change = cv2.LUT(cv2.cvtColor(cv2.absdiff(now, then), cv2.COLOR_BGR2GRAY), _CHANGE)
         np.copyto(pixels[..., 3], change, where=known[..., 3] == 255)

@@ -1,4 +1,4 @@
-"""Measure one hand in one frame, with three small int8 networks.
+"""Measure one hand in one frame, with two small int8 networks.
 
 The hand-crop network takes 64x64 pixels of `crops.network_input`. Each cell of its 16x16 output
 holds ten logits: a 2x2 block of the hand up to the wrist, a 2x2 block of its fingers, whether there
@@ -7,9 +7,6 @@ set the pitch: the hand without its wrist and heel.
 
 The edge-strip network takes a strip of 48x96 pixels across the outer edge, with the first network's
 fingers as a fifth channel. Each cell of its 12x24 output holds 2 rows of 4 logits of the fingers.
-
-The size network takes the 80x80 pixels of `crops.middle_of`. The mean of its 3x3 outputs says how
-much larger the hand is than the crop assumed, far better than the first network can.
 """
 
 import math
@@ -29,7 +26,6 @@ from appliance.vision.measurement.crops import (
     HAND_CROP,
     Backdrop,
     Window,
-    middle_of,
     network_input,
     tone_curves,
     warped,
@@ -38,7 +34,7 @@ from appliance.vision.runtime import cpu_interpreter
 
 Floats = NDArray[np.float32]
 
-HAND_MODEL, EDGE_MODEL, SIZE_MODEL = "hand_crop.tflite", "edge_strip.tflite", "hand_size.tflite"
+HAND_MODEL, EDGE_MODEL = "hand_crop.tflite", "edge_strip.tflite"
 LOGIT_LIMIT = 8.0  # of every network's output
 SIZE_LOGITS = 10.0  # for a hand e times as large
 # Probabilities this near to 0 or 1 count as 0 or 1, so that only the outline moves the edge.
@@ -61,12 +57,11 @@ class Edge(NamedTuple):
 class Measurement:
     presence_logit: float
     centre: complex  # of the hand's area
-    rough_size_px: float  # good enough to scale the next crop
-    root_area_px: float
+    size_px: float  # the root of the area that the hand would cover if it were open and flat
+    root_area_px: float  # of the area that it does cover
     outward: complex
     window: Window
     pixels: Picture  # as the network got them
-    fine: Picture
     curves: Picture
     hand: Floats  # the share of each cell of the crop that is hand
     fingers: Floats
@@ -125,10 +120,10 @@ def _outermost(ends: Floats, softness: float) -> float:
 
 
 class Measurer:
-    """Holds the three networks. One thread at a time may use it."""
+    """Holds both networks. One thread at a time may use it."""
 
     def __init__(self) -> None:
-        self._hand, self._edge, self._size = map(_Model, (HAND_MODEL, EDGE_MODEL, SIZE_MODEL))
+        self._hand, self._edge = _Model(HAND_MODEL), _Model(EDGE_MODEL)
 
     def hand(
         self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
@@ -153,7 +148,6 @@ class Measurer:
             outward,
             window,
             pixels,
-            fine,
             curves,
             hand,
             fingers,
@@ -166,23 +160,15 @@ class Measurer:
         for _ in range(MOST_CUTS):
             hand = self.hand(bgr, room, centre, size_px, outward)
             off_centre = abs(hand.centre - centre) > OFF_CENTRE_SIZES * size_px
-            if not (off_centre or abs(hand.rough_size_px / size_px - 1) > OFF_SIZE_SHARE):
+            if not (off_centre or abs(hand.size_px / size_px - 1) > OFF_SIZE_SHARE):
                 break
-            centre, size_px = hand.centre, hand.rough_size_px
+            centre, size_px = hand.centre, hand.size_px
         return hand
-
-    def size_px(self, hand: Measurement) -> float:
-        """The root of the area that the hand would cover if it were open and flat."""
-        growths = self._size.logits.take(self._size(middle_of(hand.fine, hand.curves)))
-        assumed_px = abs(hand.window.across) * HAND_CROP.columns / HAND_CROP.width_sizes
-        return assumed_px * math.exp(float(growths.sum()) / growths.size / SIZE_LOGITS)
 
     def fingers(self, bgr: Picture, room: Backdrop | None, hand: Measurement) -> Points:
         """Their outline, stretched to meet the edge that each of four directions would give."""
         right, down, left, up = (
-            self.edge(
-                bgr, room, self.hand(bgr, room, hand.centre, hand.rough_size_px, way)
-            ).reach_px
+            self.edge(bgr, room, self.hand(bgr, room, hand.centre, hand.size_px, way)).reach_px
             for way in (1, 1j, -1, -1j)
         )
         points = hand.outline_of(hand.fingers)
@@ -196,7 +182,7 @@ class Measurer:
         cell = crop.columns / len(hand.fingers)
         rough = crop.point(cell * _outermost(_row_ends(hand.fingers), CROP_SOFTNESS_CELLS), 0)
         anchor = hand.centre + outward * ((rough - hand.centre) / outward).real
-        strip = EDGE_STRIP.at(anchor, hand.rough_size_px, outward)
+        strip = EDGE_STRIP.at(anchor, hand.size_px, outward)
         pixels = network_input(strip.fine(bgr), strip, hand.curves, room)
         fingers = cv2.convertScaleAbs(hand.fingers, alpha=255)
         guide = warped(fingers, strip.onto(crop, 1 / cell), (strip.columns, strip.rows))

@@ -1,4 +1,4 @@
-"""Measure several hands at once, so that a slow board takes the time of one."""
+"""Measure two hands at once, so that a slow board takes the time of one."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,21 +8,21 @@ from appliance.vision.measurement.measurer import Measurer
 Job = Callable[[Measurer], None]
 
 
-class Measurers:
-    """A measurer for the calling thread and, if `threaded`, a second thread with its own."""
+class MeasurerPool:
+    """A measurer for the calling thread and, if `threaded`, a helper thread with its own."""
 
     def __init__(self, threaded: bool = False) -> None:
         self.own = Measurer()
-        # The thread starts with the first job, and so takes on the priority of the caller.
+        # The thread starts with its first job, and so takes on the priority of the caller.
         self._helper = (ThreadPoolExecutor(1, "measurer"), Measurer()) if threaded else None
 
-    def run(self, own: Sequence[Job], others: Sequence[Job]) -> None:
-        """The two lists may run at the same time. All jobs are done when this returns."""
+    def run(self, jobs: Sequence[Job]) -> None:
+        """The jobs must not depend on each other. All are done when this returns."""
         handed = []
         if self._helper:
             thread, measurer = self._helper
-            handed, others = [thread.submit(job, measurer) for job in others], []
-        for job in (*own, *others):
+            handed, jobs = [thread.submit(job, measurer) for job in jobs[1::2]], jobs[::2]
+        for job in jobs:
             job(self.own)
         for future in handed:
             future.result()

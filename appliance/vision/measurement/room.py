@@ -13,27 +13,28 @@ from numpy.typing import NDArray
 from appliance.vision.detection.silhouettes import Silhouette
 from appliance.vision.frame import Picture
 from appliance.vision.layout import Points
-from appliance.vision.measurement.crops import Backdrop
+from appliance.vision.measurement.crops import Backdrop, relighting
 
 POSSIBLE_HAND_LOGIT = -2.0
 MARGIN_CELLS = 3  # round a hand, where the whole-frame network may have missed a finger
 SAME_LEVELS = 5.0
-LIGHT_GRID_PX = 32  # between the pixels at which the light is compared
+LIGHT_GRID_PX = 40  # between the pixels at which the light is compared
 _MARGIN = np.ones((2 * MARGIN_CELLS + 1,) * 2, np.uint8)
 
 
 def backdrop(room: Picture | None, bgr: Picture) -> Backdrop | None:
-    """The room with the gains that match it to this frame, so that it follows the light at once."""
+    """The room in the light of this frame, so that it follows a change of light at once."""
     if room is None:
         return None
     grid = np.s_[LIGHT_GRID_PX // 2 :: LIGHT_GRID_PX, LIGHT_GRID_PX // 2 :: LIGHT_GRID_PX]
-    known = room[grid][..., 3] > 0
-    ratios = np.sort((bgr[grid][known] + 0.5) / (room[grid][known][:, :3] + 0.5), axis=0)
+    then, now = room[grid].reshape(-1, 4), bgr[grid].reshape(-1, 3)
+    known = then[:, 3] > 0
+    ratios = np.sort((now[known] + 0.5) / (then[known, :3] + 0.5), axis=0)
     if not len(ratios):
         return None
     # The mean of the middle half leaves out the hands, and is finer than one grey level.
-    blue, green, red = ratios[len(ratios) // 4 : len(ratios) - len(ratios) // 4].mean(0).tolist()
-    return Backdrop(room, (blue, green, red))
+    quarter = len(ratios) // 4
+    return Backdrop(room, relighting(ratios[quarter : len(ratios) - quarter].mean(axis=0)))
 
 
 def remembered(
@@ -52,7 +53,8 @@ def remembered(
     hidden_px = cv2.resize(cv2.dilate(hidden, _MARGIN), size_px, interpolation=cv2.INTER_NEAREST)
 
     if known := backdrop(room, bgr):
-        old = cv2.multiply(known.bgra, (*known.gains, 1))  # type: ignore[call-overload]
+        table = np.dstack((known.relighting, np.arange(256, dtype=np.uint8)))
+        old = cv2.LUT(known.bgra, table)
     else:
         old = np.zeros((*bgr.shape[:2], 4), np.uint8)
     for hand in found:

@@ -6,27 +6,23 @@ small offset, which fades within a few frames.
 """
 
 import math
-from typing import NamedTuple
+from statistics import median
 
-import cv2
-import numpy as np
+from appliance.vision.measurement.flow import growth_between, missed_reach_px
+from appliance.vision.measurement.measurer import Edge, Measurement
 
-from appliance.vision.frame import Picture
-from appliance.vision.measurement.crops import Affine, warped
-from appliance.vision.measurement.measurer import Edge, Floats, Measurement
-
-RIVAL_ROW_PX = 1.5  # of the strip: rows that end this near to the outermost move with the edge
-RIM_PX, BEYOND_RIM_PX = 3.0, 1.5  # of the strip: the band that is compared, inside and outside
-# In squared grey levels. It holds a step at zero where the picture has no detail to show one.
-_STIFFNESS = np.diag((30.0, 30.0, 3e4, 1e-3, 1e-3))
-_GREY = np.array([(1 / 3, 1 / 3, 1 / 3, 0)])
-
-
-class Step(NamedTuple):
-    """From one crop to another that is nearly the same."""
-
-    right_px: float
-    log_growth: float
+EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.1, 0.3
+SIZE_MEMORY_S, USUAL_SIZE_OFFSET = 0.12, 0.02
+LONGEST_STEP_S = 0.15  # pictures further apart than this are not compared
+# The network's size is several percent off for closed and tilted hands, which would be heard. So a
+# step counts only as far as the hand keeps its shape: each part of recent change of shape cancels
+# this many of growth.
+SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
+# Shape shows in the flow's distortion, and in the shortfall, the share by which the outline is
+# smaller than an open hand's. Less than these is noise.
+DISTORTION_NOISE, SHORTFALL_NOISE = 0.002, 0.02
+# An offset toward quiet may last while the hand stays closed or tilted, up to these bounds.
+LASTING_PER_SHORTFALL, MOST_LASTING = 4.0, 0.2
 
 
 class Offset:
@@ -37,57 +33,65 @@ class Offset:
         self._memory_s, self._usual = memory_s, usual
         self._value = 0.0
 
-    def update(self, missed: float, elapsed_s: float) -> float:
-        """`missed` is the true step from the last frame, less the step between measurements."""
+    def update(self, missed: float, elapsed_s: float, lasting: float = 0) -> float:
+        """`missed` is the true step from the last frame, less the step between measurements.
+
+        The part of the offset between 0 and `lasting` does not fade.
+        """
         value = self._value + missed
-        self._value = value / (1 + elapsed_s / self._memory_s * (1 + abs(value) / self._usual))
+        kept = median((0, value, lasting))
+        rate_hz = (1 + abs(value - kept) / self._usual) / self._memory_s
+        self._value = kept + (value - kept) / (1 + elapsed_s * rate_hz)
         return self._value
 
 
-def log_growth(last: Measurement, hand: Measurement) -> float:
-    """How much larger the hand's picture has become."""
-    window, zoom = hand.window, last.rough_size_px / hand.rough_size_px
-    corner = last.centre + (window.corner - hand.centre) * zoom
-    then = window._replace(corner=corner, across=window.across * zoom, down=window.down * zoom)
-    weights = np.asarray(cv2.resize(hand.hand, (window.columns, window.rows)), np.float32)
-    step = _step(last.pixels, then.onto(last.window), hand.pixels, weights)
-    return step.log_growth - math.log(zoom)
+class SteadyReach:
+    """How far one hand's fingers reach outward, with the last edge to compare the next with."""
+
+    def __init__(self) -> None:
+        self.px, self.jumped = 0.0, True  # the first reach is no step from an earlier one
+        self._last: tuple[Edge, complex, float] | None = None  # with its hand's centre, and time
+        self._offset = Offset(EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX)
+
+    def update(self, edge: Edge, hand: Measurement, time_s: float) -> None:
+        self.px, self.jumped = edge.reach_px, self._last is None
+        if self._last:
+            last, last_centre, last_s = self._last
+            sideways_px = ((hand.centre - last_centre) / hand.outward).imag
+            moved_px = hand.outward * complex(edge.reach_px - last.reach_px, sideways_px)
+            self.px += self._offset.update(missed_reach_px(last, edge, moved_px), time_s - last_s)
+        self._last = edge, hand.centre, time_s
 
 
-def missed_reach_px(last: Edge, edge: Edge, moved_px: complex) -> float:
-    """How much further outward the edge has gone than `moved_px`, its measured step."""
-    strip, ends = edge.strip, edge.row_ends.repeat(2)[:, None]
-    then = strip._replace(corner=strip.corner - moved_px)
-    depths = ends - np.arange(0.5, strip.columns, dtype=np.float32)
-    band = np.minimum(depths + BEYOND_RIM_PX, RIM_PX - depths).clip(0, 1)
-    weights = band * np.exp((ends - ends.max()) / RIVAL_ROW_PX)
-    step = _step(last.pixels, then.onto(last.strip), edge.pixels, weights)
-    return step.right_px * abs(strip.across)
+class SteadySize:
+    """One hand's size, with the last measurement to compare the next with."""
+
+    def __init__(self, hand: Measurement, time_s: float) -> None:
+        self.px = hand.size_px
+        self._last, self._last_s = hand, time_s
+        self._recent_shortfall, self._shape_change = _shortfall(hand), 0.0
+        self._offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
+
+    def update(self, hand: Measurement, time_s: float, quieter: int) -> None:
+        """`quieter` is 1 if a larger hand is quieter, and -1 if it is louder."""
+        elapsed_s, shortfall = time_s - self._last_s, _shortfall(hand)
+        growth, distortion = 0.0, 0.0
+        if elapsed_s < LONGEST_STEP_S:
+            _, growth, distortion = growth_between(self._last, hand)
+        kept, closing = math.exp(-elapsed_s / SHAPE_MEMORY_S), shortfall - self._recent_shortfall
+        self._recent_shortfall = shortfall - kept * closing
+        self._shape_change = max(
+            distortion - DISTORTION_NOISE,
+            (abs(closing) - SHORTFALL_NOISE) * (1 - kept),
+            self._shape_change * kept,
+        )
+        doubt = SHAPE_WEIGHT * self._shape_change
+        growth -= median((-doubt, growth, doubt))
+        lasting = median((0, LASTING_PER_SHORTFALL * (shortfall - SHORTFALL_NOISE), MOST_LASTING))
+        missed = growth - math.log(hand.size_px / self._last.size_px)
+        self.px = hand.size_px * math.exp(self._offset.update(missed, elapsed_s, quieter * lasting))
+        self._last, self._last_s = hand, time_s
 
 
-def _grey(pixels: Picture) -> np.ndarray:
-    return cv2.transform(pixels.astype(np.float32), _GREY)
-
-
-def _step(before: Picture, to_before: Affine, now: Picture, weights: Floats) -> Step:
-    """One step of Lucas and Kanade's method, for a shift, a growth and a change of light."""
-    left, top, width, height = cv2.boundingRect((weights > 0.01).view(np.uint8))
-    if not width:
-        return Step(0, 0)
-    box = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
-    weights = weights[box]
-    to_before[:, 2] = to_before.dot((box[1].start, box[0].start, 1))
-    old, new = warped(_grey(before), to_before, weights.shape[::-1]), _grey(now[box])
-    both, change = (cv2.GaussianBlur(plane, (3, 3), 0) for plane in (old + new, old - new))
-    across = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=0.25)
-    down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25)
-    sums = cv2.moments(weights)
-    rows, columns = (
-        np.arange(count, dtype=np.float32) - sums[moment] / sums["m00"]
-        for count, moment in zip(weights.shape, ("m01", "m10"), strict=True)
-    )
-    outward = across * columns + down * rows[:, None]
-    terms = np.array((across, down, outward, both, np.ones_like(both), change)).reshape(6, -1)
-    products = (terms * weights.ravel()).dot(terms.T).astype(float)
-    step = cv2.solve(products[:5, :5] + _STIFFNESS, products[:5, 5:])[1][:, 0]
-    return Step(float(step[0]), float(step[2]))
+def _shortfall(hand: Measurement) -> float:
+    return 1 - hand.root_area_px / hand.size_px

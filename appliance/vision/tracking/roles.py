@@ -86,7 +86,7 @@ class Stage:
             self._pitch, self._pitch_at = pitch, pitch.centre
         if volume:
             self._volume, self._volume_at = volume, volume.centre
-            self._size_px = volume.hand.rough_size_px
+            self._size_px = volume.hand.size_px
         if pitch and volume:
             self._paired_s = time_s
             self._home = self._volume_at if volume_whole else self._home
@@ -95,8 +95,7 @@ class Stage:
                 track
                 for track in seen
                 if all(
-                    abs(track.centre - own.centre) > own.hand.rough_size_px / 2
-                    for own in (pitch, volume)
+                    abs(track.centre - own.centre) > own.hand.size_px / 2 for own in (pitch, volume)
                 )
             )
 

@@ -21,34 +21,31 @@ from appliance.vision.layout import (
     place,
 )
 from appliance.vision.measurement.crops import Backdrop
-from appliance.vision.measurement.measurer import Measurement
-from appliance.vision.measurement.pool import Measurers
+from appliance.vision.measurement.measurer import Measurement, Measurer
+from appliance.vision.measurement.pool import MeasurerPool
 from appliance.vision.measurement.room import backdrop
 from appliance.vision.tracking.roles import Roles, Stage
-from appliance.vision.tracking.track import State, Track
+from appliance.vision.tracking.track import Track, TrackState
 
 MOST_HANDS = 4  # more would cost time, and the instrument is silent from three
 MOST_HANDS_ON_STAGE = 6
 MISSING_S = 0.3  # a hand that is missing for longer must be found anew
-UNCONFIRMED_S = 1.0  # the whole-frame network may overlook a hand for this long,
+OVERLOOKED_S = 1.0  # the whole-frame network may overlook a hand for this long,
 BEYOND_DOUBT_LOGIT = 3.0  # or for as long as the hand-crop network is this sure of it
 SAME_HAND_SIZES = 0.5  # two centres this near to each other are of one hand
 SMALL_SIZE = 0.1  # a thing under this size must move before it counts
 CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
-# The size of a closed or tilted hand is a few percent uncertain, and errs toward quiet by this
-# share of what its outline has lost.
-QUIET_MARGIN = 0.15
-PITCH_SIZE_S = 0.03  # between measurements of the pitch hand's size, which is averaged anyway
 EDGE_NOISE_PX = 0.1
 
 
 class Tracker:
     """Holds the tracks and the remembered room, and gives the hands their roles."""
 
-    def __init__(self, layout: Layout, measurers: Measurers) -> None:
+    def __init__(self, layout: Layout, pool: MeasurerPool) -> None:
         self.layout = layout
+        self._quieter = -1 if layout.low_is_loud else 1
         self.room: Picture | None = None
-        self._measurers = measurers
+        self._pool = pool
         self._most_hands = MOST_HANDS
         self._tracks: list[Track] = []
         self._searched: dict[Track, complex] = {}  # where each was in the frame being searched
@@ -62,7 +59,7 @@ class Tracker:
     @property
     def settled(self) -> bool:
         """Whether there is nothing to look for but a third hand."""
-        return sum(track.state is State.SEEN for track in self._tracks) == 2
+        return sum(track.state is TrackState.SEEN for track in self._tracks) == 2
 
     def outlines(self) -> list[Points]:
         return [track.hand.outline for track in self._tracks]
@@ -79,15 +76,11 @@ class Tracker:
         present = self._stage.own(seen, time_s) if self._stage else seen
         if len(present) > 2:
             # A third hand stops the music, so it has to be found twice.
-            twice = [track for track in present if track.confirmed_s > track.found_s]
+            twice = [track for track in present if track.sure_finds >= 2]
             present = twice if len(twice) >= 2 else present
         pitch, volume = cast = self._roles.cast(present, time_s, size_px)
         if pitch:
-            sized = [volume] if volume else []
-            sized += [pitch] if time_s - pitch.sized_s >= PITCH_SIZE_S else []
-            self._measurers.run(
-                [partial(pitch.measure_reach, room)], [t.measure_size for t in sized]
-            )
+            self._measure(pitch, volume, room)
         pitch_hand = self._pitch_hand(pitch) if pitch else None
         volume_hand = self._volume_hand(volume) if pitch and volume else None
         shown = present
@@ -124,46 +117,49 @@ class Tracker:
         )
 
     def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
-        jobs = [partial(track.follow, frame, room) for track in self._tracks]
-        self._measurers.run(jobs[::2], jobs[1::2])
+        self._pool.run([partial(track.follow, frame, room) for track in self._tracks])
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
-                self._tracks.remove(older if older.state is State.MISSING else newer)
+                self._tracks.remove(older if older.state is TrackState.MISSING else newer)
         if search:
             self.room = search.room
             for proposal in search.proposals:
                 self._consider(proposal, frame, room)
             self._tracks = [track for track in self._tracks if self._credible(track, frame)]
-        return [t for t in self._tracks if t.state is State.SEEN and t.frame is frame]
+        return [t for t in self._tracks if t.state is TrackState.SEEN and t.frame is frame]
 
     def _consider(self, proposal: Silhouette, frame: Frame, room: Backdrop | None) -> None:
         for track, centre in self._searched.items():
             if (
                 track.frame is frame
-                and abs(centre - proposal.centre) < SAME_HAND_SIZES * track.size_px
+                and abs(centre - proposal.centre) < SAME_HAND_SIZES * track.hand.size_px
             ):
-                track.confirmed_s = frame.time_s if proposal.sure else track.confirmed_s
+                track.proposed_s = frame.time_s
+                track.sure_finds += proposal.sure
                 return
         outward = self.layout.outward or 1
-        hand = confirmed(proposal, self._measurers.own, frame.bgr, room, outward)
+        hand = confirmed(proposal, self._pool.own, frame.bgr, room, outward)
         if hand is None or self._is_ignored(hand, frame):
             return
         if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
             return
-        missing = [track for track in self._tracks if track.state is State.MISSING]
-        large = hand.rough_size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
+        missing = [track for track in self._tracks if track.state is TrackState.MISSING]
+        large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
         if missing:
             nearest = min(missing, key=lambda track: abs(track.centre - hand.centre))
-            nearest.restart(hand, frame, State.SEEN)
+            nearest.restart(hand, frame, TrackState.SEEN)
         elif len(self._tracks) < self._most_hands:
-            proven = large and (proposal.certain or hand.presence_logit > BEYOND_DOUBT_LOGIT)
-            self._tracks.append(Track(hand, frame, State.SEEN if proven else State.UNPROVEN))
+            proven = large and (
+                proposal.certain or (proposal.sure and hand.presence_logit > BEYOND_DOUBT_LOGIT)
+            )
+            state = TrackState.SEEN if proven else TrackState.UNPROVEN
+            self._tracks.append(Track(hand, frame, state, proposal.sure))
 
     def _credible(self, track: Track, frame: Frame) -> bool:
-        confirmed = frame.time_s - track.confirmed_s < UNCONFIRMED_S
+        proposed = frame.time_s - track.proposed_s < OVERLOOKED_S
         sure = track.hand.presence_logit > BEYOND_DOUBT_LOGIT
-        return (confirmed or sure) and not self._is_ignored(track.hand, frame)
+        return (proposed or sure) and not self._is_ignored(track.hand, frame)
 
     def _is_ignored(self, hand: Measurement, frame: Frame) -> bool:
         ignored = self.layout.ignored
@@ -171,33 +167,41 @@ class Tracker:
             alike(np.array(thing), extent(hand.outline, _size_px(frame))) for thing in ignored
         )
 
+    def _measure(self, pitch: Track, volume: Track | None, room: Backdrop | None) -> None:
+        def steady_sizes(_: Measurer) -> None:
+            pitch.size.update(pitch.hand, pitch.frame.time_s, 1)
+            if volume:
+                volume.size.update(volume.hand, volume.frame.time_s, self._quieter)
+
+        self._pool.run([partial(pitch.measure_reach, room), steady_sizes])
+
     def _pitch_hand(self, track: Track) -> PitchHand:
         size_px = _size_px(track.frame)
-        edge_share = place(track.reach_px, self.layout.outward, size_px)
-        return PitchHand(edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], track.jumped)
+        edge_share = place(track.reach.px, self.layout.outward, size_px)
+        return PitchHand(
+            edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], track.reach.jumped
+        )
 
     def _volume_hand(self, track: Track) -> VolumeHand:
         hand, size_px = track.hand, _size_px(track.frame)
-        margin = QUIET_MARGIN * max(1 - hand.root_area_px / track.size_px, 0)
-        size = track.size_px * (1 - margin if self.layout.low_is_loud else 1 + margin)
         whole = border_share(hand.outline, size_px) < CUT_SHARE
-        return VolumeHand(size / math.sqrt(math.prod(size_px)), whole)
+        return VolumeHand(track.size.px / math.sqrt(math.prod(size_px)), whole)
 
     def _any_hand(self, track: Track, room: Backdrop | None, looked: bool) -> AnyHand:
         # Eight more runs of a network are too many for every frame, and a pose holds still.
         if looked or track.fingers is None:
-            track.fingers = self._measurers.own.fingers(track.frame.bgr, room, track.hand)
-        track.measure_size(self._measurers.own)
+            track.fingers = self._pool.own.fingers(track.frame.bgr, room, track.hand)
+        track.size.update(track.hand, track.frame.time_s, 1)
         volume = self._volume_hand(track)
         return AnyHand(volume.size, _palm_share(track), volume.whole, _polygon(track.fingers))
 
 
 def _palm_share(track: Track) -> float:
-    return PALM_PER_SIZE * track.size_px / track.frame.bgr.shape[1]
+    return PALM_PER_SIZE * track.size.px / track.frame.bgr.shape[1]
 
 
 def _same(hand: Measurement, centre: complex) -> bool:
-    return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.rough_size_px
+    return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.size_px
 
 
 def _size_px(frame: Frame) -> Size:

@@ -1,6 +1,7 @@
 """`python -m tools.bench.arm FOLDER`"""
 
 import math
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +15,14 @@ from tools.bench import command
 from tools.bench.arm.boards import BOARDS
 from tools.bench.arm.emulator import Emulator
 from tools.bench.arm.guest import COUNTED_FRAMES, FPS, WARM_FRAMES
-from tools.bench.arm.projection import DETECTOR, LANDMARKS, Counts, count_table, projection_table
+from tools.bench.arm.projection import (
+    DETECTOR,
+    LANDMARKS,
+    OUR_MODELS,
+    Counts,
+    count_table,
+    projection_table,
+)
 
 CPUS = [board.cpu for board in BOARDS]
 
@@ -38,6 +46,7 @@ def main(folder: Path, cpus: tuple[str, ...]) -> None:
         )
     modules = Path(package.origin).with_name("modules")
     models = [next(modules.glob(f"*/{name}.tflite")) for name in (LANDMARKS, DETECTOR)]
+    models += [Path(str(files("theremin_models") / f"{name}.tflite")) for name in OUR_MODELS]
     emulator, pictures = Emulator(folder), folder / "pictures.npy"
     frames = film(_playing, (WARM_FRAMES + COUNTED_FRAMES) / FPS, FPS)
     np.save(pictures, [frame.bgr for frame in frames])

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,12 +13,13 @@ from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
 from appliance.vision.frame import Frame
+from appliance.vision.measurement.pool import Job, MeasurerPool
 from tools.bench.periods import render_periods
 
 Made = TypeVar("Made")
 
-FPS = 120
-# The first part finds the hands and confirms them. The second holds three network runs at 10 Hz.
+FPS = 60
+# The first part finds the hands. The second holds a run of the whole-frame network.
 WARM_FRAMES, COUNTED_FRAMES = 24, 36
 DELAY_S = 0.02
 
@@ -35,6 +36,13 @@ def label(name: str) -> None:
     print(name, flush=True)
 
 
+def count_handed_jobs(pool: MeasurerPool, jobs: Sequence[Job]) -> None:
+    """In place of `MeasurerPool.run`. Live, another thread takes every second job."""
+    for number, job in enumerate(jobs):
+        counted(job, pool.own)
+        label("handed job" if number % 2 else "own job")
+
+
 def main(pictures_path: str, *model_paths: str) -> None:
     settings, pictures = Settings(), np.load(pictures_path)
     frames = [Frame(number / FPS, picture) for number, picture in enumerate(pictures)]
@@ -48,6 +56,10 @@ def main(pictures_path: str, *model_paths: str) -> None:
             if hands.pitch is None:
                 sys.exit("The hands were not tracked, so the counts would be too low.")
             motions.append(motion)
+
+        MeasurerPool.run = count_handed_jobs  # type: ignore[method-assign, assignment]
+        for number, frame in enumerate(frames[: -1 - COUNTED_FRAMES : -1], len(frames)):
+            follower.follow(Frame(number / FPS, frame.bgr))
 
     render_periods(warm, settings, DELAY_S)
     periods = counted(render_periods, motions, settings, DELAY_S)

@@ -7,11 +7,21 @@ import click
 import cv2
 
 from tools.bench import command
-from tools.bench.rendered import melody, real, rising, turning, volume
+from tools.bench.rendered import melody, real, rising, steadiness, turning, volume
 from tools.bench.rendered.outcome import draw
 from tools.bench.rendered.studio import Studio
 
-SCENARIOS = ("turning", "bands", "drift", "melody", "strokes", "shapes", "rising", "real")
+SCENARIOS = (
+    "turning",
+    "bands",
+    "drift",
+    "steadiness",
+    "melody",
+    "strokes",
+    "shapes",
+    "rising",
+    "real",
+)
 
 
 @click.command()
@@ -39,6 +49,7 @@ def main(
         "turning": partial(turning.turning, studio),
         "bands": partial(turning.bands, studio),
         "drift": partial(turning.drift, studio, minutes),
+        "steadiness": partial(steadiness.steadiness, studio),
         "melody": partial(melody.melody, studio),
         "strokes": partial(volume.strokes, studio),
         "shapes": partial(volume.shapes, studio),

@@ -1,1 +1,1 @@
-"""The three networks that measure each hand on every frame: their data, loss and training."""
+"""The two networks that measure each hand on every frame: their data, loss and training."""

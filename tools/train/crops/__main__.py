@@ -1,4 +1,4 @@
-"""Train the hand-crop, edge-strip and size networks. Run it again to resume."""
+"""Train the hand-crop and edge-strip networks. Run it again to resume."""
 
 from functools import partial
 from pathlib import Path

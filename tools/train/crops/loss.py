@@ -90,11 +90,7 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
     centre_errors = (centres - _centres(targets[:, 0])) * crop[:, 2:]
     weights = functional.avg_pool2d(hand.detach(), 2) + 1e-3
     growth = (growths[:count] * weights).sum((1, 2)) / weights.sum((1, 2)) / SIZE_LOGITS
-    crop_scales = (crop[:, 2] / HAND_CROP.width_sizes).log()
-    rough_sizes = growth + crop_scales
-    with fast_floats():
-        growths = networks.size(to_input(batch["middle"])).float()
-    sizes = growths.clamp(-LOGIT_LIMIT, LOGIT_LIMIT).mean((1, 2, 3)) / SIZE_LOGITS + crop_scales
+    sizes = growth + (crop[:, 2] / HAND_CROP.width_sizes).log()
     measured = batch["size_is_exact"].float()
     size_weights = (0.3 + 0.7 * measured) * (0.3 + 0.7 * near)
     allowed_share = LABEL_SIZE_SHARE * (1 - measured)
@@ -123,11 +119,9 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
         "masks": 4 * _mask_loss(maps, targets, exact) + empty,
         "presence": presence,
         "centre": 0.1 * _robust(centre_errors, 0.03).mean(),
-        "rough_size": 0.2 * (_robust(rough_sizes, 0.04, allowed_share) * size_weights).mean(),
-        "rough_size_twins": 0.15 * (_robust(_twin_gaps(rough_sizes), 0.02) * twins).mean(),
-        "size": 0.3 * (_robust(sizes, 0.04, allowed_share) * size_weights).mean(),
+        "size": 0.4 * (_robust(sizes, 0.04, allowed_share) * size_weights).mean(),
         "size_poses": 0.2 * _robust(pose_gaps, 0.04).mean(),
-        "size_twins": 0.15 * (_robust(_twin_gaps(sizes), 0.02) * twins).mean(),
+        "size_twins": 0.25 * (_robust(_twin_gaps(sizes), 0.02) * twins).mean(),
         "rough": 0.1 * (_robust(rough_edges, 0.03, allowed) * near).mean(),
         "rough_twins": 0.05 * (_robust(_twin_gaps(rough_edges), 0.02) * twins).mean(),
         "strip": 4 * _mask_loss(logits, target, exact),

@@ -1,4 +1,4 @@
-"""The hand-crop, edge-strip and size networks, which are trained together.
+"""The hand-crop network and the edge-strip network, which are trained together.
 
 `appliance.vision.measurement.measurer` describes their inputs and outputs.
 """
@@ -27,21 +27,6 @@ class CropNetwork(UNet):
         self.head = nn.Sequential(Conv(24, 24, 3, groups=24), Conv(24, 48, 1), last)
 
 
-class SizeNetwork(nn.Module):
-    """It has no decoder, so all of its work goes into one number."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        *early, last = backbone()
-        self.stem = Conv(3, 32, 3, 2).requires_grad_(False)
-        self.blocks = nn.Sequential(*early, last[:3])
-        self.head = nn.Sequential(Conv(128, 256, 1), nn.Conv2d(256, 1, 1))
-
-    def forward(self, x: Tensor) -> Tensor:
-        cells: Tensor = self.head(self.blocks(self.stem(x)))
-        return cells
-
-
 class CropNetworks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -49,20 +34,19 @@ class CropNetworks(nn.Module):
         # The last stage has only 2x2 cells here, so two of its six blocks see the whole hand.
         self.hand = CropNetwork(4, [*early, last[:2]], 10)
         self.edge = CropNetwork(5, backbone()[:3], 8)
-        self.size = SizeNetwork()
 
 
 def from_finder() -> CropNetworks:
     """Start from the whole-frame network, which already knows hands, wherever the shapes agree."""
     finder, networks = load_file(FINDER_CHECKPOINT), CropNetworks()
-    for network in (networks.hand, networks.edge, networks.size):
+    for network in (networks.hand, networks.edge):
         own = network.state_dict()
         for name, weight in own.items():
             part, *rest = name.split(".")
             if part == "rises":
                 rest[0] = str(int(rest[0]) + (network is networks.edge))  # it lacks the first
-            theirs = finder.get(".".join([part, *rest]))
-            if theirs is not None and theirs.shape == weight.shape:
+            theirs = finder[".".join([part, *rest])]
+            if theirs.shape == weight.shape:
                 own[name] = theirs
         own["stem.conv.weight"] *= 0.1
         own["stem.conv.weight"][:, :3] = finder["stem.conv.weight"].flip(1)  # from RGB to BGR

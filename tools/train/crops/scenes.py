@@ -170,6 +170,9 @@ def _known(hand: Picture, always_hidden: bool, rng: Generator) -> Picture:
 def _filmed(
     bgr: Floats, room: Floats, known: Picture, rng: Generator
 ) -> tuple[Picture, Picture | None]:
+    if rng.random() < 0.08:  # dim light of one strong colour
+        colour = np.exp(rng.uniform(np.log(0.15), 0, 3))
+        bgr, room = lighting.tinted(bgr, colour), lighting.tinted(room, colour)
     seed = rng.integers(2**32)  # the same camera films both
     picture = lighting.film(_changing_light(bgr, rng), np.random.default_rng(seed))
     if rng.random() < 0.35:

@@ -18,8 +18,8 @@ from appliance.vision.measurement.crops import (
     Backdrop,
     Window,
     halved,
-    middle_of,
     network_input,
+    relighting,
     tone_curves,
 )
 from tools.train.crops.scenes import (
@@ -32,7 +32,7 @@ from tools.train.crops.scenes import (
 )
 
 # A batch starts with two poses of each rendered person, and has two views of every hand.
-PEOPLE, REAL_HANDS, OTHERS = 5, 10, 8
+PEOPLE, REAL_HANDS, OTHERS = 5, 10, 12
 NOISE_LEVELS = 12  # of the stored noise
 
 
@@ -40,7 +40,6 @@ class View(NamedTuple):
     """Places are measured from the hand's true middle and edge, in its true sizes."""
 
     crop: Picture
-    middle: Picture
     crop_masks: Picture
     strip: Picture
     strip_mask: Picture
@@ -75,15 +74,14 @@ def _senses(close_up: CloseUp, rng: Generator) -> tuple[Picture, Backdrop | None
     bgr = _sensed(close_up.bgr, gain, noise_levels, rng)
     if close_up.room is None or rng.random() < 0.2:
         return bgr, None
-    blue, green, red = gain * np.exp(rng.normal(0, 0.015 if rng.random() < 0.85 else 0.15, 3))
-    return bgr, Backdrop(_sensed(close_up.room, 1, noise_levels, rng), (blue, green, red))
+    gains = gain * np.exp(rng.normal(0, 0.015 if rng.random() < 0.85 else 0.15, 3))
+    return bgr, Backdrop(_sensed(close_up.room, 1, noise_levels, rng), relighting(gains))
 
 
-def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture, Picture]:
-    """The inputs of the hand-crop and size networks, and their tone curves."""
+def _crop(bgr: Picture, window: Window, room: Backdrop | None) -> tuple[Picture, Picture]:
     fine = window.fine(bgr)
     curves = tone_curves(fine)
-    return network_input(fine, window, curves, room), middle_of(fine, curves), curves
+    return network_input(fine, window, curves, room), curves
 
 
 def _error(rng: Generator, usual: float, rare: float) -> float:
@@ -115,7 +113,7 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         x, y, growth = rng.normal(0, (0.045, 0.045, 0.05) if near else (0.27, 0.22, 0.18))
         crop_px = size_px * np.exp(size_error + growth)
         window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
-        crop, close, curves = _crop(bgr, window, room)
+        crop, curves = _crop(bgr, window, room)
         masks = halved(halved(window.fine(close_up.masks)))
         error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
         strip_px = size_px * np.exp(size_error / 2 + rng.normal(0, 0.02))
@@ -123,7 +121,6 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         found.append(
             View(
                 crop,
-                close,
                 masks,
                 network_input(strip.fine(bgr), strip, curves, room),
                 halved(strip.fine(np.asarray(fingers, np.uint8))),

@@ -38,8 +38,12 @@ POSES = {
 COMMON = ["open", "spread", "together", "relaxed", "fist", "ring", "ring_closed"]
 
 
-def random_pose(rng: np.random.Generator) -> Pose:
-    start, end = rng.choice(list(POSES) + 2 * COMMON, 2)
+def open_pose(rng: np.random.Generator) -> Pose:
+    return random_pose(rng, ("open", "spread", "together", "relaxed"))
+
+
+def random_pose(rng: np.random.Generator, names: tuple[str, ...] = (*POSES, *2 * COMMON)) -> Pose:
+    start, end = rng.choice(names, 2)
     pose = POSES[start].towards(POSES[end], 0.5 * rng.random() ** 3)
     # A finger's joints share tendons, so they vary together.
     curl_deg = pose.curl_deg + rng.normal(0, 5, (4, 1)) + rng.normal(0, 3, 3)

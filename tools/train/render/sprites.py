@@ -1,5 +1,6 @@
 """Random hands as training sprites: the hand at the top, the arm leaving by the bottom edge."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,9 @@ from .geometry import Camera, Z
 from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
-from .pose import Pose, wrist_turn
+from .pose import wrist_turn
 from .raster import draw
-from .repertoire import knuckled_pose, random_pose, signing_pose
+from .repertoire import knuckled_pose, open_pose, random_pose, signing_pose
 
 WIDTH_PX, HEIGHT_PX, MARGIN_PX = 192, 320, 4
 HAND_EXTENT_PX = (130, 170)
@@ -39,9 +40,8 @@ class SpriteMaker:
         light = random_light(self._rooms, rng, backlit=rng.random() < 0.2)
         while True:
             figure = Figure(arm, random_clothes(arm, rng), look, right=rng.random() < 0.5)
-            pose = POSES[rng.integers(len(POSES))](rng)
             distance_cm = rng.uniform(30, 80)
-            shape = _random_view(figure, pose, distance_cm, rng)
+            shape = _random_shape(figure, index % POSES_PER_PERSON, distance_cm, rng)
             camera = _fit_camera(figure, shape, rng.uniform(*HAND_EXTENT_PX))
             if camera is None:
                 continue
@@ -62,12 +62,18 @@ def write_sprites(data: Path, folder: Path, count: int) -> None:
             save(folder, f"{index:06d}", maker.sprite(index))
 
 
-def _random_view(figure: Figure, pose: Pose, distance_cm: float, rng: np.random.Generator) -> Shape:
+def _random_shape(figure: Figure, turn: int, distance_cm: float, rng: np.random.Generator) -> Shape:
+    """Each person shows an open hand, then any pose as a player might hold it, then any two."""
+    pose = open_pose(rng) if turn == 0 else POSES[rng.integers(len(POSES))](rng)
     # Mostly palms and backs; the rest from any side, which includes edge-on.
     roll_deg = rng.choice([rng.normal(0, 25), rng.normal(180, 25), rng.uniform(0, 360)])
     tilt_deg = np.clip(rng.normal(0, 27), -65, 65)
     view = rng.random()
-    if view < HEAD_ON_SHARE:
+    if turn < 2:
+        spread_deg = 20 if turn else 10
+        pose = replace(pose, wrist_bend_deg=pose.wrist_bend_deg * spread_deg / 35)
+        roll_deg, tilt_deg = rng.normal((rng.choice([0, 0, 180]), 0), spread_deg)
+    elif view < HEAD_ON_SHARE:
         tilt_deg = rng.choice([-1, 1]) * rng.uniform(40, 68)
     elif view < HEAD_ON_SHARE + EDGE_ON_SHARE:
         roll_deg, tilt_deg = rng.choice([-1, 1]) * rng.normal(80, 20), tilt_deg / 2

@@ -91,7 +91,9 @@ def recall_table(model: Model, data: Path, cache: Path) -> str:
         boxes, hand_count = sources.boxes(data, source), 2 if source in sources.SHARED_BOX else 1
         for path in filter(sources.is_set_aside, sources.pictures(data, source)):
             bgr = read_picture(path)
-            theirs = [recall.box_of(np.array(marks)) for marks in landmarks[sources.key_of(path)]]
+            theirs = [
+                recall.box_of(np.array(marks)[:, :2]) for marks in landmarks[sources.key_of(path)]
+            ]
             ours = recall.accepted_boxes(model, bgr)
             for box in np.array(boxes.get(path.stem, []), float).reshape(-1, 2, 2):
                 hits = [recall.is_found(box, hand_count, each) for each in (ours, theirs)]
