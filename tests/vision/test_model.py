@@ -76,7 +76,10 @@ def test_a_slow_network_is_skipped_not_queued(network):
 
     schedule = Schedule(slow, 12, threaded=True)
     bgr = picture([Hand(0.5)])
-    taken = [schedule.offer(Frame(n / 100, bgr), False, None, ()) for n in range(100)]
+    taken = []
+    for time_s in np.arange(100) / 100:
+        assert schedule.collect(time_s) is None
+        taken.append(schedule.offer(Frame(time_s, bgr), False, None, ()))
     assert schedule.collect(1.0) is None
     may_finish.set()
     schedule.close()

@@ -96,7 +96,7 @@ def test_an_arm_that_comes_from_the_side_does_not_set_the_pitch(shoot, right):
 
 
 @pytest.mark.parametrize(
-    "change", [{"pose": POSES["fist"]}, {"tilt_deg": 45}, {"roll_deg": 50}], ids=lambda c: [*c][0]
+    "change", [{"pose": POSES["fist"]}, {"tilt_deg": 45}, {"roll_deg": 50}], ids="".join
 )
 def test_closing_or_tilting_the_volume_hand_is_not_taken_for_rising(shoot, change):
     path = [(0.3, VOLUME), (0.6, replace(VOLUME, **change))]

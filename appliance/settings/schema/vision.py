@@ -11,7 +11,7 @@ class Vision(Struct, frozen=True):
     """How hands are found."""
 
     model: Annotated[
-        str, about("Path of an int8 TFLite hand model. Empty means the shipped one.")
+        str, about("Path of an int8 TFLite model that finds hands. Empty means the shipped one.")
     ] = ""
     coral_model: Annotated[
         str,
@@ -23,8 +23,8 @@ class Vision(Struct, frozen=True):
     network_hz: Annotated[
         float,
         about(
-            "How often the network may look for hands. It takes a quarter of this while they "
-            "keep their shape. The tracker sees every frame.",
+            "How often the whole frame may be searched for hands. It takes a quarter of this while "
+            "two are tracked. Tracked hands are measured on every frame.",
             "Hz",
             2,
             60,

@@ -15,7 +15,7 @@ UNAIDED_GROWTH = 0.03
 RIVAL_ROW_PX = 1.5  # of the strip: rows that end this near to the outermost move with the edge
 RIM_PX, BEYOND_RIM_PX = 3.0, 1.5  # of the strip: the band that is compared, inside and outside
 # In squared grey levels. It holds a step at zero where the picture has no detail to show one.
-_STIFFNESS = np.diag((30.0, 30.0, 3e4, 3e4, 3e4, 1e-3, 1e-3))
+_STIFFNESS = np.diag((30.0, 30.0, 3e4, 3e4, 3e4, 3e4, 1e-3, 1e-3))
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SAME = np.eye(2, 3)
 _GREY = np.array([(1 / 3, 1 / 3, 1 / 3, 0)])
@@ -26,7 +26,8 @@ class Step(NamedTuple):
 
     right_px: float
     log_growth: float
-    log_distortion: float  # half the difference between the growths of two directions
+    # Its length is half the difference between the growths of two directions. Steps add up.
+    log_distortion: complex
 
 
 def growth_between(last: Measurement, hand: Measurement) -> Step:
@@ -58,7 +59,7 @@ def _grey(pixels: Picture) -> np.ndarray:
 
 
 def _step(before: Picture, to_before: Affine, now: Picture, weights: Floats) -> Step:
-    """One step of Lucas and Kanade's method, for a shift, a stretch and a change of light."""
+    """One step of Lucas and Kanade's method, for a shift, a stretch, a turn and a change of light."""
     left, top, width, height = cv2.boundingRect((weights > 0.01).view(np.uint8))
     if not width:
         return Step(0, 0, 0)
@@ -80,8 +81,9 @@ def _step(before: Picture, to_before: Affine, now: Picture, weights: Floats) -> 
         for count, moment in zip(weights.shape, ("m01", "m10"), strict=True)
     )
     wider, taller = across * columns, down * rows[:, None]
-    stretches = wider + taller, wider - taller, across * rows[:, None] + down * columns
-    terms = np.array((across, down, *stretches, both, np.ones_like(both), change)).reshape(8, -1)
+    leaning, sloping = across * rows[:, None], down * columns
+    stretches = wider + taller, wider - taller, leaning + sloping, leaning - sloping
+    terms = np.array((across, down, *stretches, both, np.ones_like(both), change)).reshape(9, -1)
     products = (terms * weights.ravel()).dot(terms.T).astype(float)
-    step = cv2.solve(products[:7, :7] + _STIFFNESS, products[:7, 7:])[1][:, 0].tolist()
-    return Step(step[0], step[2], math.hypot(step[3], step[4]))
+    step = cv2.solve(products[:8, :8] + _STIFFNESS, products[:8, 8:])[1][:, 0].tolist()
+    return Step(step[0], step[2], complex(step[3], step[4]))

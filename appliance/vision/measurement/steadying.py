@@ -21,8 +21,12 @@ SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
 # Shape shows in the flow's distortion, and in the shortfall, the share by which the outline is
 # smaller than an open hand's. Less than these is noise.
 DISTORTION_NOISE, SHORTFALL_NOISE = 0.002, 0.02
-# An offset toward quiet may last while the hand stays closed or tilted, up to these bounds.
-LASTING_PER_SHORTFALL, MOST_LASTING = 4.0, 0.2
+# An offset toward quiet may last while the hand is more closed or tilted than it has been, up to
+# these bounds.
+LASTING_PER_SHORTFALL, MOST_LASTING = 6.0, 0.2
+TILT_MEMORY_S = (
+    20.0  # the distortions add up to the tilt, and their errors must not add up for ever
+)
 
 
 class Offset:
@@ -69,25 +73,29 @@ class SteadySize:
     def __init__(self, hand: Measurement, time_s: float) -> None:
         self.px = hand.size_px
         self._last, self._last_s = hand, time_s
-        self._recent_shortfall, self._shape_change = _shortfall(hand), 0.0
+        self._recent_shortfall = self._least_shortfall = _shortfall(hand)
+        self._shape_change, self._tilt = 0.0, 0j
         self._offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
 
     def update(self, hand: Measurement, time_s: float, quieter: int) -> None:
         """`quieter` is 1 if a larger hand is quieter, and -1 if it is louder."""
         elapsed_s, shortfall = time_s - self._last_s, _shortfall(hand)
-        growth, distortion = 0.0, 0.0
+        growth, distortion = 0.0, 0j
         if elapsed_s < LONGEST_STEP_S:
             _, growth, distortion = growth_between(self._last, hand)
         kept, closing = math.exp(-elapsed_s / SHAPE_MEMORY_S), shortfall - self._recent_shortfall
         self._recent_shortfall = shortfall - kept * closing
         self._shape_change = max(
-            distortion - DISTORTION_NOISE,
+            abs(distortion) - DISTORTION_NOISE,
             (abs(closing) - SHORTFALL_NOISE) * (1 - kept),
             self._shape_change * kept,
         )
         doubt = SHAPE_WEIGHT * self._shape_change
         growth -= median((-doubt, growth, doubt))
-        lasting = median((0, LASTING_PER_SHORTFALL * (shortfall - SHORTFALL_NOISE), MOST_LASTING))
+        self._least_shortfall = min(self._least_shortfall, self._recent_shortfall)
+        closed = max(shortfall, self._recent_shortfall) - self._least_shortfall
+        self._tilt = (self._tilt + distortion) * math.exp(-elapsed_s / TILT_MEMORY_S)
+        lasting = min(max(LASTING_PER_SHORTFALL * closed, abs(self._tilt)), MOST_LASTING)
         missed = growth - math.log(hand.size_px / self._last.size_px)
         self.px = hand.size_px * math.exp(self._offset.update(missed, elapsed_s, quieter * lasting))
         self._last, self._last_s = hand, time_s

@@ -15,6 +15,8 @@ from tools.train.scenes import decoys, lighting
 from tools.train.scenes.compose import ARM_PX, Affine, Scene, pick, pick_weighted
 from tools.train.scenes.lighting import Floats
 
+Stretch = tuple[float, float]  # of a sprite's width and length
+
 SIDE_PX = 208
 SIZES_PX = (58, 76)  # the edge strip then has about one pixel for each of the scene's
 PHOTO_SHARE = 0.5  # of the real hands; the others are cut out and pasted
@@ -47,11 +49,11 @@ class CloseUp:
 
 
 def _placing(
-    sprite: Sprite, size_px: float, rng: Generator, away_px: float = 0, slender: float = 1
+    sprite: Sprite, size_px: float, rng: Generator, away_px: float = 0, stretch: Stretch = (1, 1)
 ) -> Affine:
     angle = rng.normal(0, 0.55) if rng.random() < 0.65 else rng.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = size_px / sprite.size_px * turn * (rng.choice([-1, 1]) / slender, slender)
+    linear = size_px / sprite.size_px * turn * (rng.choice([-1, 1]) * stretch[0], stretch[1])
     moments, heading = cv2.moments(sprite.hand[::2, ::2]), rng.uniform(0, 2 * np.pi)
     middle = 2 * np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1)
     target = SIDE_PX / 2 + away_px * np.array([np.cos(heading), np.sin(heading)])
@@ -206,7 +208,7 @@ def photographed_hand(sprite: Sprite, rng: Generator) -> CloseUp:
     return CloseUp(picture, room, masks, size_px, False, False)
 
 
-def pasted_hand(stock: Stock, sprite: Sprite, slender: float, rng: Generator) -> CloseUp:
+def pasted_hand(stock: Stock, sprite: Sprite, stretch: Stretch, rng: Generator) -> CloseUp:
     scene, size_px = Scene((SIDE_PX, SIDE_PX), rng), rng.uniform(*SIZES_PX)
     _lay_room(scene, stock, size_px)
     room = scene.bgr
@@ -218,7 +220,7 @@ def pasted_hand(stock: Stock, sprite: Sprite, slender: float, rng: Generator) ->
         placing = _placing(other, size_px, rng, size_px * rng.uniform(0.7, 1.6))
         _lay_arm(scene, other, placing, scene.warp(other.hand, placing) / 255, size_px)
         room = scene.bgr if rng.random() < 0.3 else room
-    placing = _placing(sprite, size_px, rng, slender=slender)
+    placing = _placing(sprite, size_px, rng, stretch=stretch)
     masks = _masks(scene, sprite, placing)
     _lay_arm(scene, sprite, placing, masks[..., 0] / np.float32(255), size_px)
     if rng.random() < 0.06:  # it was once overlooked, and remembered as part of the room
@@ -233,14 +235,20 @@ def real_hand(crops: CropStock, rng: Generator) -> CloseUp:
     if rng.random() < PHOTO_SHARE:
         return photographed_hand(pick_weighted(crops.close_ups, rng), rng)
     sprite = pick_weighted(crops.cut_outs, rng)
-    return pasted_hand(crops.stock, sprite, np.exp(rng.normal(0, 0.04)), rng)
+    slender, kind, shortened = np.exp(rng.normal(0, 0.03)), rng.random(), rng.uniform(0.65, 0.95)
+    # A flat picture that is shortened one way looks like a hand that tilts or rolls, at one size.
+    stretch = (
+        (1, shortened) if kind < 0.3 else (shortened, 1) if kind < 0.4 else (1 / slender, slender)
+    )
+    return pasted_hand(crops.stock, sprite, stretch, rng)
 
 
 def one_person(crops: CropStock, rng: Generator) -> list[CloseUp]:
     """One rendered hand in two poses."""
     first = POSES_PER_PERSON * rng.integers(len(crops.rendered) // POSES_PER_PERSON)
     slender, poses = np.exp(rng.normal(0, 0.03)), rng.permutation(POSES_PER_PERSON)[:2]
-    return [pasted_hand(crops.stock, crops.rendered[first + n], slender, rng) for n in poses]
+    stretch = 1 / slender, slender
+    return [pasted_hand(crops.stock, crops.rendered[first + n], stretch, rng) for n in poses]
 
 
 def without_hand(stock: Stock, rng: Generator) -> CloseUp:

@@ -34,7 +34,7 @@ SPRITE_WEIGHTS = {
     "cut_pale_rahman": 2,
     "cut_sign_digits": 10,
     "cut_palms_nigeria": 5,
-    "drawn": 2,
+    "drawn": 5,
 }
 
 
