@@ -7,7 +7,7 @@ import pytest
 
 from appliance.errors import ThereminError
 from appliance.settings.schema import Settings
-from tools.bench.rendered import cast, real, turning
+from tools.bench.rendered import cast, turning
 from tools.bench.rendered.script import Script, Stage, placement_at
 from tools.bench.rendered.studio import Studio, smeared
 from tools.train.render.film import FilmedHand, lens
@@ -65,14 +65,6 @@ def test_the_walk_for_drift_rests_on_still_frames_and_leaves_the_picture():
         )
         assert (round(turning.GONE_S * 60) in numbers[start:end]) == left
         start = end
-
-
-def test_an_outline_is_held_against_the_mask_under_it():
-    masks = np.zeros((2, 100, 200), np.uint8)
-    masks[0, 10:30, 10:30] = masks[1, 50:70, 100:120] = 1
-    outline_px = np.array([[95.5, 50], [119, 69]], np.float32)
-    assert real.gap_percent(outline_px, list(masks)) == pytest.approx(2)
-    assert np.isnan(real.gap_percent(outline_px, [masks[0]]))
 
 
 @pytest.mark.parametrize("lens_deg", [62, 79])

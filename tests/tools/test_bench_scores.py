@@ -60,11 +60,6 @@ def test_a_swell_counts_from_the_lowest_audible_level():
     assert scores.swell_db(np.array([-6.0, -20, -100, -70])) == 0
 
 
-def test_longest_run():
-    assert scores.longest_run([True, False, True, True]) == 2
-    assert scores.longest_run([False]) == 0
-
-
 def test_the_sensor_adds_fresh_noise_and_bands_that_roll():
     grey = [np.full((120, 160, 3), 100, np.uint8)] * 2
     first, second = (frame.bgr.astype(float) for frame, _ in sensed(grey, 60))

@@ -10,16 +10,15 @@ import numpy as np
 class Figure(NamedTuple):
     name: str  # ends in its unit
     value: float
-    least: float | None = None
-    most: float | None = None
+    least: float = -math.inf
+    most: float = math.inf
 
     @property
     def margin(self) -> float:
-        """To the nearer bound, and negative beyond it. NaN, for nothing to measure, is a miss."""
-        if self.goal and math.isnan(self.value):
-            return -math.inf
-        above = math.inf if self.least is None else self.value - self.least
-        return min(above, math.inf if self.most is None else self.most - self.value)
+        """The distance to the nearer bound, negative beyond it. A NaN value misses any goal."""
+        if math.isnan(self.value) or not self.goal:
+            return -math.inf if self.goal else math.inf
+        return float(np.fmin(self.value - self.least, self.most - self.value))
 
     @property
     def holds(self) -> bool:
@@ -28,7 +27,7 @@ class Figure(NamedTuple):
     @property
     def goal(self) -> str:
         bounds = ((">=", self.least), ("<=", self.most))
-        return ", ".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+        return ", ".join(f"{sign} {bound:g}" for sign, bound in bounds if math.isfinite(bound))
 
     def __str__(self) -> str:
         verdict = "" if self.holds else "MISSED"

@@ -43,7 +43,9 @@ def correction() -> Iterator[Figure]:
     yield Figure("hard_error_cents", max(map(abs, errors)), most=1)
     for amount in (0.5, 0.8):
         kept = min(tones.vibrato_kept(amount, d, hz) for d in (10, 25, 60) for hz in (5, 6.5, 8))
-        yield Figure(f"vibrato_kept_at_{amount}_percent", 100 * kept, 80 if amount == 0.5 else None)
+        yield Figure(
+            f"vibrato_kept_at_{amount}_percent", 100 * kept, 80 if amount == 0.5 else -np.inf
+        )
 
 
 def loudness() -> Iterator[Figure]:

@@ -1,4 +1,4 @@
-"""`python -m tools.bench.compare REFEREE PHOTOS CLIPS`"""
+"""`python -m tools.bench.compare PHOTOS CLIPS`"""
 
 from pathlib import Path
 
@@ -12,30 +12,28 @@ from tools.bench import command
 from tools.bench.compare import chart, rival
 from tools.bench.compare.race import Costs, race
 from tools.bench.figures import Figure, markdown, summary
-from tools.bench.referee import USUAL_VIBRATO_HZ, Referee, Run, Verdict, photo_option
+from tools.bench.referee import performance as script
+from tools.bench.referee.feel import FeelRun, Verdict, photo_option
+from tools.bench.referee.goals import GOALS
+from tools.bench.referee.real import OURS, THEIRS
 
-OURS, THEIRS = "Ours", "MediaPipe"
 GOAL_SHARE = 0.1
 
 
 @click.command()
-@click.argument("folder", metavar="REFEREE", type=command.FOLDER)
 @click.argument("photos", type=command.FOLDER)
 @click.argument("clips", type=command.KEPT_FOLDER)
 @photo_option
 @command.plot_option
-def main(
-    folder: Path, photos: Path, clips: Path, names: tuple[str, ...], plot: Path | None
-) -> None:
+def main(photos: Path, clips: Path, names: tuple[str, ...], plot: Path | None) -> None:
     """CPU time and feel of ours and MediaPipe Hands. Exits with 1 if the CPU goal is missed.
 
     The plot shows the first photo.
     """
-    referee = Referee(folder, photos, clips)
-    runs = [Run(name, "full", USUAL_VIBRATO_HZ) for name in names]
+    runs = [FeelRun(name, "full") for name in names]
     costs, verdicts = [], []
     for run in runs:
-        cost, verdict = _compare(referee, run)
+        cost, verdict = _compare(run, run.clip(photos, clips))
         print(f"{run}: ours {cost.ours_ms:.2f} ms, MediaPipe {cost.rival_ms:.2f} ms", flush=True)
         costs.append(cost)
         verdicts.append(verdict)
@@ -44,25 +42,26 @@ def main(
     feel = summary({name: [run[name].figures for run in verdicts] for name in (OURS, THEIRS)})
     print("", _cost_table(mean), share, feel, sep="\n\n")
     if plot:
-        chart.draw(referee, runs[0], {name: own.cents for name, own in verdicts[0].items()}, plot)
+        chart.draw(runs[0], {name: own.cents for name, own in verdicts[0].items()}, plot)
     raise SystemExit(not share.holds)
 
 
-def _compare(referee: Referee, run: Run) -> tuple[Costs, dict[str, Verdict]]:
-    settings, script = Settings(), referee.performance
-    clip, delay_s = referee.clip(run), referee.delay_ms(run.goals) / 1000
+def _compare(run: FeelRun, clip: Path) -> tuple[Costs, dict[str, Verdict]]:
+    settings, delay_s = Settings(), GOALS[run.goals].delay_ms / 1000
     frames = (frame for frame, _ in read_video(clip))
-    costs, readings = race(frames, (script.ENTER, script.LEAVE), settings, delay_s)
+    costs, readings = race(frames, (script.ENTER_S, script.LEAVE_S), settings, delay_s)
 
     # File play repeats exactly, so this is the sound of the run that was timed.
     played = play_frames(read_video(clip), settings, delay_s)
     ours = np.concatenate([made for made in played if not isinstance(made, Moment)]).astype(float)
     # A hull of landmarks is not a hand's area, so MediaPipe is told the size of the held note.
-    held = [r.size for r in readings if script.HOLD[0] <= r.time_s < script.HOLD[1] and r.size > 0]
+    held = [
+        r.size for r in readings if script.HOLD_S[0] <= r.time_s < script.HOLD_S[1] and r.size > 0
+    ]
     size_gain = script.HAND_SIZE / np.median(held) if held else 1.0
-    sounds = {OURS: ours, THEIRS: rival.sound(readings, size_gain, settings, delay_s, script.END)}
+    sounds = {OURS: ours, THEIRS: rival.sound(readings, size_gain, settings, delay_s, script.END_S)}
     rate_hz = settings.sound.rate_hz
-    return costs, {name: referee.judge(run, own, rate_hz) for name, own in sounds.items()}
+    return costs, {name: run.judge(own, rate_hz) for name, own in sounds.items()}
 
 
 def _cost_table(cost: Costs) -> str:

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
 from tools.bench.compare.rival import Reading, Rival
 from tools.bench.periods import render_periods
-
-Made = TypeVar("Made")
 
 # Short enough for load to be alike, and long enough that neither runs on the other's cold cache.
 TURN_FRAMES = 30
@@ -32,25 +30,38 @@ class Costs(NamedTuple):
     rival_tracked_percent: float
 
 
+def take_turns(
+    frames: Iterable[Frame], *trackers: Callable[[Frame], Any]
+) -> list[list[tuple[Any, float]]]:
+    """For each tracker and frame, what it returned and the CPU seconds that it took."""
+    results: list[list[tuple[Any, float]]] = [[] for _ in trackers]
+    source = iter(frames)
+    while turn := list(itertools.islice(source, TURN_FRAMES)):
+        for own, tracker in zip(results, trackers, strict=True):
+            own += [_timed(tracker, frame) for frame in turn]
+    return results
+
+
 def race(
     frames: Iterable[Frame], in_view_s: tuple[float, float], settings: Settings, delay_s: float
 ) -> tuple[Costs, list[Reading]]:
-    ours, theirs, network_s, runs = [], [], [0.0], [0]
-    source = iter(frames)
+    network_s, runs = [0.0], [0]
     with Follower(settings) as follower, Rival(settings) as rival:
-        while turn := list(itertools.islice(source, TURN_FRAMES)):
-            for frame in turn:
-                ours.append(_timed(follower.follow, frame))
-                network_s.append(follower.network_cpu_s)
-                runs.append(follower.network_runs)
-            theirs += [_timed(rival.follow, frame) for frame in turn]
+
+        def follow(frame: Frame) -> object:
+            result = follower.follow(frame)
+            network_s.append(follower.network_cpu_s)
+            runs.append(follower.network_runs)
+            return result
+
+        ours, theirs = take_turns(frames, follow, rival.follow)
 
     readings = [reading for reading, _ in theirs]
     first, last = np.searchsorted([reading.time_s for reading in readings], in_view_s).tolist()
     ours, theirs, count = ours[first:last], theirs[first:last], last - first
     motions = [motion for (_, motion), _ in ours]
     _, renderer_s = _timed(render_periods, motions, settings, delay_s)
-    # Short of a hand, MediaPipe runs its detector on every frame, which would flatter us.
+    # While it lacks a hand, MediaPipe also runs its detector, so those frames are left out.
     rival_s = [cpu_s for reading, cpu_s in theirs if not math.isnan(reading.pitch_cents)]
     costs = Costs(
         ours_ms=1000 * sum(cpu_s for _, cpu_s in ours) / count,
@@ -64,6 +75,6 @@ def race(
     return costs, readings
 
 
-def _timed(work: Callable[..., Made], *arguments: object) -> tuple[Made, float]:
+def _timed(work: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
     started_s = time.process_time()
     return work(*arguments), time.process_time() - started_s

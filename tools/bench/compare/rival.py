@@ -26,6 +26,8 @@ class Reading(NamedTuple):
 
 
 class Rival:
+    """Reads the pitch from the outermost landmark of MediaPipe's lite model."""
+
     def __init__(self, settings: Settings) -> None:
         try:
             import mediapipe

@@ -7,11 +7,11 @@ import click
 import cv2
 
 from tools.bench import command
-from tools.bench.rendered import melody, real, rising, turning, volume
+from tools.bench.rendered import melody, rising, turning, volume
 from tools.bench.rendered.outcome import draw
 from tools.bench.rendered.studio import Studio
 
-SCENARIOS = ("turning", "bands", "drift", "melody", "strokes", "shapes", "rising", "real")
+SCENARIOS = ("turning", "bands", "drift", "melody", "strokes", "shapes", "rising")
 
 
 @click.command()
@@ -43,7 +43,6 @@ def main(
         "strokes": partial(volume.strokes, studio),
         "shapes": partial(volume.shapes, studio),
         "rising": partial(rising.rising, studio),
-        "real": partial(real.real, data),
     }
     outcomes = []
     for name in scenarios or SCENARIOS:

@@ -44,8 +44,3 @@ def gaps_db(level_db: Curve, strokes: int) -> Curve:
     crests = np.array([note[level_db[note].argmax()] for note in notes])
     floors_db = np.minimum.reduceat(level_db, crests)[:-1]
     return np.minimum(level_db[crests[:-1]], level_db[crests[1:]]) - floors_db
-
-
-def longest_run(flags: list[bool]) -> int:
-    bounds = np.flatnonzero(np.diff([0, *flags, 0]))
-    return int((bounds[1::2] - bounds[::2]).max(initial=0))
