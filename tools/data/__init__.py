@@ -1,0 +1,1 @@
+"""Builds the data folder from public repositories, as docs/data.md describes."""
