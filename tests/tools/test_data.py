@@ -201,6 +201,18 @@ def test_a_real_clip_is_doubled_and_its_edge_is_keyed(build):
     assert "120" not in edges_px
 
 
+def test_numbered_pictures_become_a_clip_in_the_order_of_their_numbers(build):
+    files = {
+        f"data/{folder}/{n}.jpg": np.full((48, 480), 2 * n, np.uint8)
+        for folder in "012"
+        for n in range(100)
+    }
+    video = cv2.VideoCapture(str(build("real_clips", files, 1) / "lamps_2.mp4"))
+    levels = [video.read()[1][:, :320].mean() for _ in range(70)]
+    assert levels == pytest.approx(range(0, 140, 2), abs=3)
+    assert not video.read()[0]
+
+
 def test_a_source_that_fails_is_named_and_leaves_no_folder(build):
     assert not build("train/mesh_makehuman", {"moved/base.obj": "v"}).exists()
     assert build.result.exit_code == 1

@@ -15,7 +15,7 @@ from appliance.settings.schema import Pitch, Settings
 from appliance.vision.frame import Frame, Picture
 from appliance.vision.hands import PitchHand
 from tools.bench import command
-from tools.bench.figures import Figure
+from tools.bench.figures import Figure, report
 from tools.bench.rendered import cast, rising, turning
 from tools.bench.rendered.hearing import Curve
 from tools.bench.rendered.script import Script, Stage
@@ -63,7 +63,7 @@ def _apart_cents(one: Calibration, other: Calibration) -> float:
 def figures(studio: Studio, stage: Stage) -> Iterator[Figure]:
     pictures = studio.film(script(stage)).pictures
     made = _calibrate(pictures)
-    # Each frame then gets other noise, and the network sees other frames.
+    # Starting later changes each frame's noise, and which frames the network sees.
     yield Figure("two_apart_cents", _apart_cents(made, _calibrate(pictures[7:])), most=10)
     cents = _cents(pictures, FPS, made)
     yield Figure("low_pose_off_cents", _at(cents, FPS, LOW_S) + 1200)
@@ -76,13 +76,11 @@ def figures(studio: Studio, stage: Stage) -> Iterator[Figure]:
         yield Figure(f"uncorrected_shift_{way}_cents", whole)
         yield Figure(f"shift_left_{way}_cents", abs(left), most=max(abs(whole) / 4, 10))
 
-    pictures = studio.film(turning.script(stage)).pictures[
-        : round(turning.PLACES_S[-1] * stage.fps)
-    ]
+    count = round(turning.PLACES_S[-1] * stage.fps)
+    pictures = studio.film(turning.script(stage)).pictures[:count]
     plain, corrected = (_cents(pictures, stage.fps, made, corrected) for corrected in (False, True))
-    yield Figure(
-        "correction_while_turning_cents", float(np.nanmax(abs(corrected - plain))), most=10
-    )
+    worst_cents = float(np.nanmax(abs(corrected - plain)))
+    yield Figure("correction_while_turning_cents", worst_cents, most=10)
 
 
 @click.command()
@@ -92,9 +90,8 @@ def main(data: Path, cache: Path) -> None:
     """DATA and CACHE are as for tools.bench.rendered. Exits with 1 on a miss."""
     holds = True
     for stage in (cast.BEAMS, cast.WORKSHOP):
-        found = list(figures(Studio(data, cache), stage))
-        print(stage.name, *found, sep="\n  ", flush=True)
-        holds &= all(figure.holds for figure in found)
+        print(stage.name)
+        holds &= report(figures(Studio(data, cache), stage))
     raise SystemExit(not holds)
 
 

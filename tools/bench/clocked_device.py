@@ -18,7 +18,7 @@ from appliance.system.priority import ask_for_real_time
 DEVICE = "pulse"
 MONITOR = "rig.monitor"  # what `parec -d` records
 RATE_HZ = 48000
-PRIORITY = 45  # it stands for hardware, which our own load cannot hold up
+PRIORITY = 45  # above the instrument's, since real hardware is not slowed by its load
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -28,13 +29,22 @@ plot_option = click.option(
 )
 
 
-def output_of(*words: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
-    """Of a program that must succeed."""
-    done = subprocess.run(list(map(str, words)), cwd=cwd, env=env, capture_output=True, text=True)
+def output_of(*argv: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+    """Run a program that must succeed, and return what it prints."""
+    done = subprocess.run(list(map(str, argv)), cwd=cwd, env=env, capture_output=True, text=True)
     if done.returncode:
         last_lines = "\n".join(done.stderr.splitlines()[-10:])
-        raise ThereminError(f"{words[0]} ended with status {done.returncode}:\n{last_lines}")
+        raise ThereminError(f"{argv[0]} ended with status {done.returncode}:\n{last_lines}")
     return done.stdout
+
+
+def cached(path: Path, make: Callable[[Path], object]) -> Path:
+    """Make the file on first use. A draft keeps an interrupted one from being used later."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        make(draft := path.with_name(f"draft_{path.name}"))
+        draft.replace(path)
+    return path
 
 
 def run(main: click.Command) -> None:

@@ -34,6 +34,22 @@ class Figure(NamedTuple):
         return f"{self.name:34}{self.value:9.3f}  {self.goal:16}{verdict}".rstrip()
 
 
+def report(figures: Iterable[Figure]) -> bool:
+    """Print each as it is measured. True if all of them hold."""
+    holds = True
+    for figure in figures:
+        print(figure, flush=True)
+        holds &= figure.holds
+    return holds
+
+
+def report_goals(goals: dict[str, bool]) -> bool:
+    """Like `report`, for goals that are described in words."""
+    for text, met in goals.items():
+        print("met   " if met else "MISSED", text)
+    return all(goals.values())
+
+
 def markdown(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     names = list(header)
     lines = [f"| {' | '.join(cells)} |" for cells in (names, *rows)]
@@ -44,8 +60,8 @@ def summary(runs: dict[str, Sequence[Sequence[Figure]]]) -> str:
     """A row for each figure that has a goal. All runs hold the same figures."""
     header = ["Figure", "Goal"]
     rows: dict[str, list[str]] = {}
-    for contestant, own_runs in runs.items():
-        header += [f"{contestant} {word}".strip() for word in ("median", "worst", "holds")]
+    for tracker, own_runs in runs.items():
+        header += [f"{tracker} {word}".strip() for word in ("median", "worst", "holds")]
         for figures in zip(*own_runs, strict=True):
             worst = min(figures, key=lambda figure: figure.margin)
             if worst.goal:

@@ -15,6 +15,7 @@ from appliance.service.ipc.messages import Reports, Stage
 from appliance.settings.file.source import Source
 from tools.bench.clocked_device import DEVICE, clocked_device
 from tools.bench.command import run
+from tools.bench.figures import report_goals
 from tools.bench.memory import memory_mb
 from tools.bench.stalls import Stall, watching_for_stalls
 
@@ -71,9 +72,7 @@ def main(source: Source, minutes: float) -> None:
         f"anonymous PSS grew {grown_mb:+.1f} MB, goal {GROWTH_MB}": grown_mb < GROWTH_MB,
         f"{end.vision.hands} hands tracked, goal 2": end.vision.motion.tracked,
     }
-    for text, met in goals.items():
-        print("met   " if met else "MISSED", text)
-    raise SystemExit(not all(goals.values()))
+    raise SystemExit(not report_goals(goals))
 
 
 def _explain(underrun: Underrun, start: Reports, stalls: list[Stall]) -> bool:

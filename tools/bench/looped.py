@@ -1,4 +1,4 @@
-"""Videos of any length and size in a moment: a second of drawn hands, repeated."""
+"""Writes a video of any length quickly, by repeating one encoded second of drawn hands."""
 
 import math
 from fractions import Fraction

@@ -16,7 +16,7 @@ from appliance.clients.monitor.terminal import WHERE_IS_THE_CURSOR
 from tools.bench.command import THEREMIN
 
 
-class FarTerminal:
+class RemoteTerminal:
     """Answers as a terminal does, once the link has carried everything before the question."""
 
     def __init__(self, descriptor: int, process: subprocess.Popen[bytes]) -> None:
@@ -25,7 +25,7 @@ class FarTerminal:
         self.answered = 0
 
     def receive(self, within_s: float, bytes_per_s: float = float("inf")) -> int:
-        """The bytes that were waiting."""
+        """Read what is waiting, and return the number of bytes."""
         if not select.select([self.descriptor], [], [], within_s)[0]:
             return 0
         self.received += (data := os.read(self.descriptor, 1_000_000))
@@ -37,23 +37,23 @@ class FarTerminal:
 
 
 @contextmanager
-def monitor_in_terminal(rows: int = 24, columns: int = 80) -> Iterator[FarTerminal]:
-    far, near = os.openpty()
-    termios.tcsetwinsize(near, (rows, columns))
+def monitor_in_terminal(rows: int = 24, columns: int = 80) -> Iterator[RemoteTerminal]:
+    master, slave = os.openpty()
+    termios.tcsetwinsize(slave, (rows, columns))
     with subprocess.Popen(
         [*THEREMIN, "monitor"],
-        stdin=near,
-        stdout=near,
+        stdin=slave,
+        stdout=slave,
         env=os.environ | {"TERM": "xterm-256color"},
         start_new_session=True,
         preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),  # so that Ctrl-C reaches it
     ) as process:
         try:
-            yield FarTerminal(far, process)
+            yield RemoteTerminal(master, process)
         finally:
             process.kill()
-            os.close(far)
-            os.close(near)
+            os.close(master)
+            os.close(slave)
 
 
 @click.command(help=__doc__)

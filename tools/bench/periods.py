@@ -8,7 +8,7 @@ from appliance.sound.renderer import Renderer
 
 
 def render_periods(motions: Iterable[Motion], settings: Settings, delay_s: float) -> int:
-    """Render from the first motion to the last, a live period at a time. Gives their number."""
+    """Render from the first motion to the last, one period at a time. Returns the count."""
     rate_hz, period_frames = settings.sound.rate_hz, settings.sound.period_frames
     renderer, periods, now_s = Renderer(settings, rate_hz), 0, None
     for motion in motions:

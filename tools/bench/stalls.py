@@ -1,6 +1,6 @@
-"""Witnesses that notice when the host itself stands still, as virtual machines do.
+"""Detects when the host itself pauses, as virtual machines do.
 
-One sleeps on each core, above every priority of ours. If it wakes late, no program could have run.
+A witness process sleeps on each core at top priority. If it wakes late, nothing could have run.
 """
 
 import multiprocessing
@@ -16,8 +16,8 @@ from typing import NamedTuple
 from appliance.system.priority import ask_for_real_time
 
 PRIORITY = 90
-NAP_S = 0.001
-NOTABLE_S = 0.001
+SLEEP_S = 0.001
+SHORTEST_STALL_S = 0.001
 
 
 class Stall(NamedTuple):
@@ -50,9 +50,9 @@ def _witness(core: int, pipe: Connection) -> None:
     pipe.send("ready")
     stalls = []
     last_s = time.monotonic()
-    while not select.select([pipe], [], [], NAP_S)[0]:
+    while not select.select([pipe], [], [], SLEEP_S)[0]:
         now_s = time.monotonic()
-        if (late_s := now_s - last_s - NAP_S) > NOTABLE_S:
+        if (late_s := now_s - last_s - SLEEP_S) > SHORTEST_STALL_S:
             stalls.append(Stall(now_s, late_s))
         last_s = now_s
     pipe.send(stalls)

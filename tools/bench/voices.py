@@ -13,7 +13,7 @@ from appliance.sound.renderer import Renderer
 from appliance.sound.voices.wavetables import FIRST_ROWS
 from tools.bench import tones
 from tools.bench.command import plot_option, run
-from tools.bench.figures import Figure
+from tools.bench.figures import Figure, report
 from tools.bench.periods import render_periods
 
 RATE_HZ, PERIOD = 48000, 128
@@ -43,9 +43,8 @@ def correction() -> Iterator[Figure]:
     yield Figure("hard_error_cents", max(map(abs, errors)), most=1)
     for amount in (0.5, 0.8):
         kept = min(tones.vibrato_kept(amount, d, hz) for d in (10, 25, 60) for hz in (5, 6.5, 8))
-        yield Figure(
-            f"vibrato_kept_at_{amount}_percent", 100 * kept, 80 if amount == 0.5 else -np.inf
-        )
+        least = 80 if amount == 0.5 else -math.inf
+        yield Figure(f"vibrato_kept_at_{amount}_percent", 100 * kept, least)
 
 
 def loudness() -> Iterator[Figure]:
@@ -97,14 +96,10 @@ def draw(path: Path) -> None:
 @click.command(help=__doc__)
 @plot_option
 def main(plot: Path | None) -> None:
-    missed = False
-    for figures in (purity, correction, loudness, cost):
-        for figure in figures():
-            click.echo(figure)
-            missed |= not figure.holds
+    holds = report(figure for part in (purity, correction, loudness, cost) for figure in part())
     if plot:
         draw(plot)
-    raise SystemExit(missed)
+    raise SystemExit(not holds)
 
 
 if __name__ == "__main__":

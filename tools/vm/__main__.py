@@ -9,12 +9,12 @@ import click
 
 from appliance.errors import ThereminError
 from tools.bench import command
-from tools.vm import installing, playing, supplies
+from tools.vm import installing, playing, provisioning
 from tools.vm.box import OUT, Box
 from tools.vm.machine import Machine
 
-# Without these, the later steps would only wait in vain.
-VITAL = installing.boots, installing.installs, playing.calibrates_on_a_press
+# If one of these fails, the later steps could only time out.
+REQUIRED = installing.boots, installing.installs, playing.calibrates_on_a_press
 STEPS = (
     installing.boots,
     installing.refuses_what_cannot_work,
@@ -42,10 +42,10 @@ def main(folder: Path) -> None:
     FOLDER keeps the built system and the wheels, and under run/ the last run's disk and logs.
     """
     folder = folder.resolve()
-    root, run = supplies.built_root(folder), folder / "run"
+    root, run = provisioning.built_root(folder), folder / "run"
     shutil.rmtree(run, ignore_errors=True)
     box = Box(Machine(root, run))
-    supplies.fill_share(box.machine.share, root, folder / "wheels")
+    provisioning.fill_share(box.machine.share, root, folder / "wheels")
     failed, start_s = [], time.monotonic()
     try:
         for step in STEPS:
@@ -56,7 +56,7 @@ def main(folder: Path) -> None:
             except ThereminError as error:
                 print(f"  FAILED  {error}", flush=True)
                 failed.append(name)
-                if step in VITAL:
+                if step in REQUIRED:
                     break
             finally:
                 with suppress(ThereminError, OSError):  # the guest may be what failed

@@ -1,4 +1,4 @@
-"""The guest as its owner meets it: hands over the camera, buttons, a shell, and a pair of ears."""
+"""Drives the guest as its owner would: shows hands, presses buttons, runs commands, listens."""
 
 import json
 from collections.abc import Callable
@@ -13,20 +13,20 @@ from appliance.demo.scene import Placing, film
 from appliance.errors import ThereminError
 from appliance.settings.schema import Settings
 from tools.bench.rendered.hearing import Heard, hear
-from tools.vm.machine import Ended, Machine, wait_for
+from tools.vm.machine import ExitResult, Machine, wait_for
 
 Status = dict[str, Any]
-AWAY = Placing(None, None)
+NO_HANDS = Placing(None, None)
 OUT = "/mnt/share/out"
 PINS = "/sys/bus/gpio/devices/gpiochip0"
 AS_OWNER = "runuser --user owner --"
-# The far end of the card that the service plays into.
+# Records from the other end of the loopback card that the service plays into.
 RECORD = "arecord --quiet --device hw:Loopback,1 --format S16_LE --rate 48000 --channels 2 -t raw"
 
 
 def expect(holds: object, claim: str) -> None:
     if not holds:
-        raise ThereminError(f"Not so: {claim}")
+        raise ThereminError(f"Expected, but not true: {claim}")
     print(f"  ok  {claim}", flush=True)
 
 
@@ -47,7 +47,7 @@ class Box:
         pull = f"{PINS}/sim_gpio{pin}/pull"
         self.run(f"echo pull-down >{pull}; sleep 0.5; echo pull-up >{pull}")
 
-    def install(self, options: str = "", source: str = "source") -> Callable[[], Ended | None]:
+    def install(self, options: str = "", source: str = "source") -> Callable[[], ExitResult | None]:
         return self.machine.start(
             f"cd /home/owner/{source}; {AS_OWNER} sudo ./install.sh {options} 2>&1"
             f" | tee --append {OUT}/install.log"
@@ -67,21 +67,21 @@ class Box:
         path = self.out / "status.json"
         path.unlink(missing_ok=True)
 
-        def look() -> Status | None:
+        def poll() -> Status | None:
             with suppress(FileNotFoundError):
                 status = json.loads(path.read_bytes())
                 return status if status and holds(status) else None
             return None
 
-        return wait_for(what, look)
+        return wait_for(what, poll)
 
     def listen(self) -> Heard:
         self.run(f"{RECORD} --duration 2 {OUT}/heard.raw")
         return heard_in(self.out / "heard.raw")
 
     def plays(self, placing: Placing, cents: float, claim: str) -> None:
-        """`cents` is from A4. Timing is not judged here, so gaps in the sound are let pass."""
-        self.show(AWAY)
+        """`cents` is from A4. Timing is not judged here, so gaps in the sound are ignored."""
+        self.show(NO_HANDS)
         self.until("an empty picture", lambda s: s["figures"]["fps"] and not s["heard"]["hands"])
         self.show(placing)
         self.until("a note", lambda status: status["heard"]["volume"] > 0.5 and status["sound"])

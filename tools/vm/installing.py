@@ -1,20 +1,20 @@
 """What install.sh must do: install, lose nothing to a failure, upgrade and uninstall."""
 
-from tools.vm.box import AS_OWNER, AWAY, Box, expect
-from tools.vm.machine import PATIENCE_S, Ended, wait_for
-from tools.vm.playing import CALIBRATED_CENTS, NOTE, is_whole
+from tools.vm.box import AS_OWNER, NO_HANDS, Box, expect
+from tools.vm.machine import TIMEOUT_S, ExitResult, wait_for
+from tools.vm.playing import CALIBRATED_CENTS, NOTE, is_ready
 
 OWNERS_FILES = "sha256sum /etc/theremin/config.toml /var/lib/theremin/calibration.json"
 INSTALLED = f"{OWNERS_FILES}; readlink /opt/theremin/current; systemctl cat theremin"
-LONGEST_INSTALL_S = 6 * PATIENCE_S
+LONGEST_INSTALL_S = 6 * TIMEOUT_S
 
 
-def install(box: Box, options: str = "", source: str = "source") -> Ended:
+def install(box: Box, options: str = "", source: str = "source") -> ExitResult:
     return wait_for("install.sh", box.install(options, source), LONGEST_INSTALL_S)
 
 
 def boots(box: Box) -> None:
-    box.show(AWAY)
+    box.show(NO_HANDS)
     box.machine.boot()
     box.run(
         "systemctl is-system-running --wait || true; mkdir /mnt/share;"
@@ -24,18 +24,16 @@ def boots(box: Box) -> None:
 
 
 def refuses_what_cannot_work(box: Box) -> None:
+    old_release = "echo VERSION_CODENAME=bullseye >/tmp/old; mount --bind /tmp/old /etc/os-release"
     for mounting, cause in (
-        (
-            "echo VERSION_CODENAME=bullseye >/tmp/old; mount --bind /tmp/old /etc/os-release",
-            "Trixie",
-        ),
+        (old_release, "Trixie"),
         ("mount -t tmpfs -o size=50M none /opt", "50 MB free"),
         ("mount -t tmpfs -o ro none /opt", "read-only"),
     ):
-        status, words = box.machine.attempt(
+        status, output = box.machine.attempt(
             f"unshare --mount sh -ec '{mounting}; /home/owner/source/install.sh'"
         )
-        expect(status and cause in words and "\n" not in words, f"it refuses: {words}")
+        expect(status and cause in output and "\n" not in output, f"it refuses: {output}")
 
 
 def installs(box: Box) -> None:
@@ -44,7 +42,7 @@ def installs(box: Box) -> None:
     # As on a slow board. snd-aloop's timer is also too coarse for periods under 256 frames.
     box.theremin("config set sound.period_frames=2048 vision.network_hz=2")
     box.watch_status()
-    box.until("the camera and the card", is_whole)
+    box.until("the camera and the card", is_ready)
     numpy = box.run("/opt/theremin/current/bin/python -c 'import numpy; print(numpy.__file__)'")
     expect(numpy.startswith("/usr/lib/"), "numpy is still apt's")
     expect(not box.run("find /home/owner/source ! -user owner"), "the source has no file of root's")
@@ -57,7 +55,7 @@ def installs(box: Box) -> None:
 
 def survives_a_power_cut_during_an_upgrade(box: Box) -> None:
     before = box.run(INSTALLED)
-    box.show(AWAY)
+    box.show(NO_HANDS)
     box.install()
     box.run("until [ -e /run/systemd/system.control/theremin.service ]; do sleep 1; done; sleep 5")
     box.machine.cut_power()
@@ -70,7 +68,7 @@ def survives_a_power_cut_during_an_upgrade(box: Box) -> None:
 
 def rolls_back_a_bad_release(box: Box) -> None:
     before = box.run(INSTALLED)
-    box.show(AWAY)
+    box.show(NO_HANDS)
     box.run(
         "cd /home/owner; cp --archive source broken;"
         " echo 'raise SystemExit(\"broken on purpose\")' >>broken/appliance/cli/serve.py"
@@ -83,7 +81,7 @@ def rolls_back_a_bad_release(box: Box) -> None:
 
 def upgrades(box: Box) -> None:
     before = box.run(OWNERS_FILES)
-    box.show(AWAY)
+    box.show(NO_HANDS)
     box.run("sed -i 's/^version = .*/version = \"99\"/' /home/owner/source/pyproject.toml")
     status, output = install(box, "--coral")
     expect(status == 0 and box.theremin("--version").endswith("99"), "it upgrades")

@@ -12,20 +12,20 @@ from typing import Any, NamedTuple, TypeVar
 
 from appliance.errors import ThereminError
 
-PATIENCE_S = 600  # software emulation on a busy host
+TIMEOUT_S = 600  # long, since software emulation on a busy host is slow
 T = TypeVar("T")
 
 
-class Ended(NamedTuple):
+class ExitResult(NamedTuple):
     status: int
     output: str
 
 
-def wait_for(what: str, look: Callable[[], T | None], patience_s: float = PATIENCE_S) -> T:
-    deadline_s = time.monotonic() + patience_s
-    while not (seen := look()):
+def wait_for(what: str, poll: Callable[[], T | None], timeout_s: float = TIMEOUT_S) -> T:
+    deadline_s = time.monotonic() + timeout_s
+    while not (seen := poll()):
         if time.monotonic() > deadline_s:
-            raise ThereminError(f"Waited {patience_s:.0f} s in vain for {what}.")
+            raise ThereminError(f"Timed out after {timeout_s:.0f} s waiting for {what}.")
         time.sleep(0.5)
     return seen
 
@@ -56,7 +56,7 @@ class Machine:
         line = "root=/dev/vda rw console=ttyS0 panic=-1 mitigations=off quiet"
         command = ["qemu-system-x86_64", *options.split(), *kernel, "-append", line]
         self._qemu = subprocess.Popen(command, cwd=folder)
-        wait_for("the guest to boot", self._answers)
+        wait_for("the guest to boot", self._responds)
 
     def cut_power(self) -> None:
         """What the guest has not yet written to its disk is lost."""
@@ -64,20 +64,21 @@ class Machine:
             self._qemu.terminate()
             self._qemu.wait()
 
-    def start(self, script: str) -> Callable[[], Ended | None]:
-        """Gives a function that tells how the script has ended, once it has."""
+    def start(self, script: str) -> Callable[[], ExitResult | None]:
+        """Returns a function that gives the script's result, or None while it still runs."""
         arguments = ["-o", "pipefail", "-ec", f"exec 2>&1\n{script}"]
-        job = self._ask("guest-exec", path="/bin/bash", arg=arguments, **{"capture-output": True})
+        job = self._call("guest-exec", path="/bin/bash", arg=arguments, **{"capture-output": True})
 
-        def ended() -> Ended | None:
-            news = self._ask("guest-exec-status", pid=job["pid"])
-            output = base64.b64decode(news.get("out-data", "")).decode(errors="replace")
-            return Ended(news.get("exitcode", -1), output.strip()) if news["exited"] else None
+        def ended() -> ExitResult | None:
+            state = self._call("guest-exec-status", pid=job["pid"])
+            status = state.get("exitcode", -1)
+            output = base64.b64decode(state.get("out-data", "")).decode(errors="replace")
+            return ExitResult(status, output.strip()) if state["exited"] else None
 
         return ended
 
-    def attempt(self, script: str) -> Ended:
-        return wait_for(f"`{script}`", self.start(script), 3 * PATIENCE_S)
+    def attempt(self, script: str) -> ExitResult:
+        return wait_for(f"`{script}`", self.start(script), 3 * TIMEOUT_S)
 
     def run(self, script: str) -> str:
         status, output = self.attempt(script)
@@ -85,23 +86,23 @@ class Machine:
             raise ThereminError(f"`{script}` ended with status {status}:\n{output}")
         return output
 
-    def _answers(self) -> bool:
+    def _responds(self) -> bool:
         if self._qemu and self._qemu.poll() is not None:
             raise ThereminError(f"QEMU has ended. See {self._folder / 'console.log'}.")
         with suppress(OSError):
-            return self._ask("guest-ping", patience_s=5) == {}
+            return self._call("guest-ping", timeout_s=5) == {}
         return False
 
-    def _ask(self, command: str, patience_s: float = PATIENCE_S, **arguments: object) -> Any:
+    def _call(self, command: str, timeout_s: float = TIMEOUT_S, **arguments: object) -> Any:
         with socket.socket(socket.AF_UNIX) as agent:
-            agent.settimeout(patience_s)
+            agent.settimeout(timeout_s)
             agent.connect(str(self._folder / "agent.sock"))
-            serial = time.monotonic_ns()
-            request = {"execute": command, "arguments": arguments, "id": serial}
+            request_id = time.monotonic_ns()
+            request = {"execute": command, "arguments": arguments, "id": request_id}
             agent.sendall(json.dumps(request).encode() + b"\n")
             for line in agent.makefile():
                 reply = json.loads(line)
-                if reply.get("id") != serial:  # to a ping that was given up
+                if reply.get("id") != request_id:  # a late reply to a ping that timed out
                     continue
                 if "error" in reply:
                     raise ThereminError(f"The guest agent says: {reply['error']['desc']}")

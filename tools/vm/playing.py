@@ -7,7 +7,7 @@ from appliance.calibration.geometry import Step
 from appliance.demo.scene import Placing
 from appliance.settings.schema import Settings
 from tools.bench.rendered.hearing import SILENT_DB, STEP_S
-from tools.vm.box import AWAY, OUT, PINS, RECORD, Box, Status, expect, heard_in
+from tools.vm.box import NO_HANDS, OUT, PINS, RECORD, Box, Status, expect, heard_in
 from tools.vm.machine import wait_for
 
 PANEL = Settings().panel
@@ -18,7 +18,7 @@ CHIME_DB = -30  # from full volume
 ALOOP = "/sys/bus/platform/drivers/snd_aloop"
 
 
-def is_whole(status: Status) -> bool:
+def is_ready(status: Status) -> bool:
     return bool(status["sound"] and status["camera"] and status["figures"]["fps"])
 
 
@@ -26,16 +26,16 @@ def chimes_at_its_first_start(box: Box) -> None:
     # A boot leaves the runtime folder empty too, but starts the service before anyone can listen.
     box.run(
         "systemctl stop theremin; systemctl clean --what runtime theremin;"
-        f" systemd-run --collect --unit ears {RECORD} {OUT}/first.raw; systemctl start theremin"
+        f" systemd-run --collect --unit recorder {RECORD} {OUT}/first.raw; systemctl start theremin"
     )
-    box.until("the camera and the card", is_whole)
-    box.run("sleep 4; systemctl stop ears")
+    box.until("the camera and the card", is_ready)
+    box.run("sleep 4; systemctl stop recorder")
     chime_s = (heard_in(box.out / "first.raw").level_db > CHIME_DB).sum() * STEP_S
     expect(0.2 < chime_s < 1, f"it chimes, for {chime_s:.1f} s")
 
 
 def plays_from_the_camera(box: Box) -> None:
-    box.until("the camera and the card", is_whole)
+    box.until("the camera and the card", is_ready)
     status = json.loads(box.theremin("status --json"))
     expect("Pi camera" in status["camera"], f"frames come through picamera2: {status['camera']}")
     expect("Loopback" in status["sound"], f"it chose the card by itself: {status['sound']}")
@@ -59,8 +59,8 @@ def calibrates_on_a_press(box: Box) -> None:
         names = [step.value for step in (*steps, Step.REFUSED)]
         return box.until(names[0], lambda s: s["progress"] and s["progress"]["step"] in names)
 
-    box.show(AWAY)
-    box.until("the camera and the card", is_whole)
+    box.show(NO_HANDS)
+    box.until("the camera and the card", is_ready)
     box.press(PANEL.calibrate_pin)
     box.until("the calibration to begin", lambda status: status["state"] == "calibrating")
     lit = f"for _ in $(seq 30); do cat {PINS}/sim_gpio{PANEL.led_pin}/value; sleep 0.07; done"
@@ -78,7 +78,7 @@ def survives_kill_9(box: Box) -> None:
     box.press(PANEL.mute_pin)
     killed = box.until("the mute", lambda status: status["muted"])["pid"]
     box.run(f"kill -9 {killed}")
-    status = box.until("a restart", lambda status: status["pid"] != killed and is_whole(status))
+    status = box.until("a restart", lambda status: status["pid"] != killed and is_ready(status))
     expect(status["muted"], "it is back after kill -9, and still muted")
     expect(box.listen().level_db.max() < SILENT_DB, "muted, it is silent")
     box.press(PANEL.mute_pin)
@@ -86,13 +86,15 @@ def survives_kill_9(box: Box) -> None:
 
 
 def survives_a_freeze_without_a_chime(box: Box) -> None:
-    box.show(AWAY)
+    box.show(NO_HANDS)
     frozen = box.until("silence", lambda status: not status["heard"]["hands"])["pid"]
     box.run("sleep 2")
-    box.run(f"systemd-run --collect --unit ears {RECORD} {OUT}/restart.raw; kill -STOP {frozen}")
-    box.until("a restart", lambda status: status["pid"] != frozen and is_whole(status))
+    box.run(
+        f"systemd-run --collect --unit recorder {RECORD} {OUT}/restart.raw; kill -STOP {frozen}"
+    )
+    box.until("a restart", lambda status: status["pid"] != frozen and is_ready(status))
     box.run("sleep 3")
-    log = box.run("systemctl stop ears; journalctl --unit theremin --lines 40")
+    log = box.run("systemctl stop recorder; journalctl --unit theremin --lines 40")
     expect("Watchdog timeout" in log, "the watchdog restarts a frozen service")
     heard = heard_in(box.out / "restart.raw")
     # The recording must have outlasted the watchdog's 30 s.
@@ -119,7 +121,7 @@ def sends_midi(box: Box) -> None:
             held = held | {note} if kind == "on" else held - {note}
         return held
 
-    box.show(AWAY)
+    box.show(NO_HANDS)
     box.theremin("config set midi.enabled=true midi.device=VirMIDI")
     wait_for("the port", lambda: "Theremin" in box.run("aconnect --input || true"))
     (box.out / "aseqdump.txt").touch()
@@ -142,8 +144,8 @@ def sends_midi(box: Box) -> None:
     killed = box.until("the note", lambda status: status["heard"]["volume"])["pid"]
     before = (box.out / "synth.bin").stat().st_size
     box.run(f"kill -9 {killed}")
-    box.show(AWAY)
-    box.until("a restart", lambda status: status["pid"] != killed and is_whole(status))
+    box.show(NO_HANDS)
+    box.until("a restart", lambda status: status["pid"] != killed and is_ready(status))
     box.run("sleep 3")
     since = (box.out / "synth.bin").read_bytes()[before:]
     # A note-off, or "all notes off", which running status may leave without its first byte.

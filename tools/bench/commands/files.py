@@ -24,5 +24,5 @@ def presets(inputs: Inputs) -> None:
 
 def pictures(inputs: Inputs) -> None:
     for count, size in (1, "480p"), (1, "4K"), (1000, "480p"):
-        given = f"{count:,} picture{'s' * (count > 1)}, {size}"
-        row(given, "segment", *inputs.pictures(count, size), "--out", "masks")
+        case = f"{count:,} picture{'s' * (count > 1)}, {size}"
+        row(case, "segment", *inputs.pictures(count, size), "--out", "masks")

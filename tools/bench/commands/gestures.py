@@ -11,9 +11,9 @@ def commands(inputs: Inputs) -> None:
         inputs.pictures(count, size, True) for count, size in ((1000, "480p"), (1, "4K"))
     )
 
-    def run(count: int, given: str, *words: object) -> None:
-        given = ", ".join(filter(None, (f"{count} gestures", given)))
-        row(given, "gestures", *map(str, words), "--store", f"{count}.json")
+    def run(count: int, case: str, *arguments: object) -> None:
+        case = ", ".join(filter(None, (f"{count} gestures", case)))
+        row(case, "gestures", *map(str, arguments), "--store", f"{count}.json")
 
     for count in (FEW, MANY):
         run(count, "", "import", inputs.gestures(count))

@@ -18,13 +18,13 @@ def watching(inputs: Inputs) -> None:
     """File play has no gestures. Live, they cost most while one hand is held still."""
     camera = inputs.video("2 min, 480p", one_hand=True)
     play = "play", "--set", f"camera.device={camera}", "--set", f"sound.device={DEVICE}"
-    given = f"Live for {WATCH_S} s, one hand"
+    case = f"Live for {WATCH_S} s, one hand"
     with clocked_device() as variables:
         os.environ.update(variables)
-        row(f"{given}, gestures off", *play, stop_after_s=WATCH_S)
-        for count in (FEW, MANY):  # the many begin with the few
+        row(f"{case}, gestures off", *play, stop_after_s=WATCH_S)
+        for count in (FEW, MANY):  # the larger set includes the smaller
             timed("gestures", "import", inputs.gestures(count))
-            row(f"{given}, {count} gestures", *play, "--set", ON, stop_after_s=WATCH_S)
+            row(f"{case}, {count} gestures", *play, "--set", ON, stop_after_s=WATCH_S)
     with ExitStack() as stack:
         _started(stack, f", {MANY} gestures", ON)
 
@@ -33,7 +33,7 @@ def commands(_: Inputs) -> None:
     with ExitStack() as stack:
         rig = _started(stack)
         rig.seconds_until(lambda: rig.status().heard.volume > 0, "a note")
-        for words in (
+        for arguments in (
             ["--help"],
             ["status"],
             ["config", "get", "tuning.lowest"],
@@ -44,10 +44,10 @@ def commands(_: Inputs) -> None:
             ["record", "take.wav", "--video", "take.mkv", "--seconds", "5"],
             ["doctor"],
         ):
-            row(f"`{' '.join(words[1:])}`" if words[1:] else "", *words)
+            row(f"`{' '.join(arguments[1:])}`" if arguments[1:] else "", *arguments)
 
 
-def _started(stack: ExitStack, given: str = "", settings: str = "") -> Rig:
+def _started(stack: ExitStack, case: str = "", settings: str = "") -> Rig:
     rig = Rig(stack, Path.cwd(), 120, settings)
-    print(f"| `serve` | Start to first sound{given} | {rig.seconds_to_sound():.2f} | |", flush=True)
+    print(f"| `serve` | Start to first sound{case} | {rig.seconds_to_sound():.2f} | |", flush=True)
     return rig

@@ -10,7 +10,7 @@ from appliance.pipeline.offline import Moment, play_frames
 from appliance.settings.schema import Settings
 from tools.bench import command
 from tools.bench.compare import chart, rival
-from tools.bench.compare.race import Costs, race
+from tools.bench.compare.cpu_time import Costs, measure_costs
 from tools.bench.figures import Figure, markdown, summary
 from tools.bench.referee import performance as script
 from tools.bench.referee.feel import FeelRun, Verdict, photo_option
@@ -49,7 +49,7 @@ def main(photos: Path, clips: Path, names: tuple[str, ...], plot: Path | None) -
 def _compare(run: FeelRun, clip: Path) -> tuple[Costs, dict[str, Verdict]]:
     settings, delay_s = Settings(), GOALS[run.goals].delay_ms / 1000
     frames = (frame for frame, _ in read_video(clip))
-    costs, readings = race(frames, (script.ENTER_S, script.LEAVE_S), settings, delay_s)
+    costs, readings = measure_costs(frames, (script.ENTER_S, script.LEAVE_S), settings, delay_s)
 
     # File play repeats exactly, so this is the sound of the run that was timed.
     played = play_frames(read_video(clip), settings, delay_s)

@@ -18,6 +18,8 @@ WIDTH_PX, HEIGHT_PX = 640, 480
 
 
 class Cutout:
+    """A picture of one hand, with the position and width of its palm."""
+
     def __init__(self, bgra: Picture, hand: Picture) -> None:
         """`hand` is 255 on the hand, and not on the arm."""
         self.bgra = cv2.cvtColor(bgra, cv2.COLOR_RGBA2mRGBA)
@@ -28,6 +30,8 @@ class Cutout:
 
 
 class Stand(NamedTuple):
+    """Where a cutout is drawn in one frame."""
+
     cutout: Cutout
     place_px: complex  # of the palm
     palm_width_px: float = 70  # an open hand's root area is about one and a half times this
@@ -79,5 +83,5 @@ def write_video(path: Path, frames: Iterable[Picture]) -> Path:
 
 
 def tremor(time_s: float) -> complex:
-    """Of a hand held in the air, in palm widths: about 2 mm."""
+    """How a hand held in the air trembles, in palm widths. It comes to about 2 mm."""
     return 0.02 * cmath.exp(2.3j * time_s) + 0.01 * math.sin(7.1 * time_s) * (1 + 1j)

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class Take(NamedTuple):
     reach: float = 2.5  # in palm widths
     palm_px: float = 70
     lean_rad: float = 0
-    bow: float = 0  # no line is straight, and no circle round
+    bow: float = 0  # how far the path curves away from its ideal shape
     habit: float = 0.5  # where a circle starts, and how often a wave swings
     mirrored: bool = False
 
@@ -38,7 +39,8 @@ def _through(*corners: complex) -> Callable[[float, float], complex]:
     return lambda u, _: complex(np.interp(u, np.linspace(0, 1, len(corners)), corners))
 
 
-# The place in reaches, from the share of the way and a habit. A push is a change of size instead.
+# Position, in units of `Take.reach`, from progress (0 to 1) and `Take.habit`. A push and a pull
+# change only the size.
 PATHS: dict[str, Callable[[float, float], complex]] = {
     "left": _through(0.5, -0.5),
     "right": _through(-0.5, 0.5),
@@ -65,7 +67,7 @@ def length_of(name: str, take: Take) -> float:
 def posture(name: str, take: Take, time_s: float) -> tuple[complex, float, float]:
     """The palm's place in its own widths, the log of its growth, and its turn."""
     share = (time_s - REST_S) / (length_of(name, take) - 2 * REST_S)
-    # Only one stroke speeds up and slows down as a whole.
+    # A single stroke eases in and out. Longer movements keep a steadier speed.
     way = eased(share) if name not in _SLOWER else (eased(share) + 2 * min(max(share, 0), 1)) / 3
     place = PATHS[name](way, take.habit)
     place += 1j * take.bow * (place.imag + place.real**2)
@@ -86,7 +88,9 @@ def flat(name: str, take: Take, cutout: Cutout, room: Picture) -> Iterator[Pictu
     return acting.pictures(room, act, length_of(name, take))
 
 
-def _solid(name: str, take: Take, data: Path, person: int, room: Picture) -> Iterator[Picture]:
+def _rendered_frames(
+    name: str, take: Take, data: Path, person: int, room: Picture
+) -> Iterator[Picture]:
     """In perspective, and off the lens's axis. The hand tilts and rolls as it goes."""
     camera = lens(62)
     hand, last_px = FilmedHand(data, camera, person, take.mirrored), None
@@ -95,12 +99,8 @@ def _solid(name: str, take: Take, data: Path, person: int, room: Picture) -> Ite
         at_cm = PALM_CM * place + complex(8 * take.habit - 4, 5)
         height_cm = camera.focal_px * PALM_CM / take.palm_px * math.exp(-growth)
         heading_deg = math.degrees(turn_rad) * (1 if take.mirrored else -1)
-        angles = {
-            "roll_deg": 10 * place.real,
-            "tilt_deg": 10 * place.imag,
-            "heading_deg": heading_deg,
-        }
-        layer = hand.render(Placement(at_cm.real, -at_cm.imag, height_cm, **angles))  # type: ignore[arg-type]
+        placement = Placement(at_cm.real, -at_cm.imag, height_cm, heading_deg=heading_deg)
+        layer = hand.render(replace(placement, roll_deg=10 * place.real, tilt_deg=10 * place.imag))
         at_px = at_cm * camera.focal_px / height_cm
         travel_px, last_px = (at_px - (last_px or at_px)) * EXPOSURE_S * FPS, at_px
         sharp = np.asarray(cv2.cvtColor(layer.bgra, cv2.COLOR_RGBA2mRGBA), np.uint8)
@@ -109,17 +109,13 @@ def _solid(name: str, take: Take, data: Path, person: int, room: Picture) -> Ite
         yield view
 
 
-def _take(rng: np.random.Generator, teaching: bool) -> Take:
+def _random_take(rng: np.random.Generator, teaching: bool) -> Take:
     wide = 0.3 if teaching else 1
-    length_s, reach, palm_px = np.exp(wide * rng.uniform(-1, 1, 3) * (0.8, 0.4, 0.25)) * (
-        0.9,
-        2.4,
-        62,
-    )
+    factors = np.exp(wide * rng.uniform(-1, 1, 3) * (0.8, 0.4, 0.25))
+    length_s, reach, palm_px = factors * (0.9, 2.4, 62)
     lean_rad, bow = wide * rng.uniform(-0.25, 0.25, 2)
-    return Take(
-        length_s, reach, palm_px, lean_rad, bow, rng.random(), not teaching and rng.random() < 0.5
-    )
+    habit, mirrored = rng.random(), not teaching and rng.random() < 0.5
+    return Take(length_s, reach, palm_px, lean_rad, bow, habit, mirrored)
 
 
 def measure(data: Path, scratch: Path, cache: Path, seed: int) -> Iterator[str]:
@@ -132,10 +128,10 @@ def measure(data: Path, scratch: Path, cache: Path, seed: int) -> Iterator[str]:
         for number, name in enumerate(names * count):
             paths.append(path := cache / f"{name}_{kind}_{seed}_{number}.mp4")
             rng = np.random.default_rng([seed, number, *kind.encode()])
-            take, room = _take(rng, kind == "teach"), rooms[rng.integers(len(rooms))]
+            take, room = _random_take(rng, kind == "teach"), rooms[rng.integers(len(rooms))]
             if not path.exists():
                 if kind == "solid":
-                    made = _solid(name, take, data, int(rng.integers(1000)), room)
+                    made = _rendered_frames(name, take, data, int(rng.integers(1000)), room)
                 else:
                     palm = palms[0 if kind == "teach" else rng.integers(1, len(palms))]
                     made = flat(name, take, cast.photographed(palm), room)

@@ -56,9 +56,8 @@ def score(store: Path, paths: list[Path], label: Callable[[Path], str]) -> str:
 
 
 def unknown_share(store: Path, paths: list[Path]) -> str:
-    return (
-        f"{len(paths)} tried: {recognise(store, paths).count('unknown') / len(paths):.1%} unknown"
-    )
+    share = recognise(store, paths).count("unknown") / len(paths)
+    return f"{len(paths)} tried: {share:.1%} unknown"
 
 
 def digit(path: Path) -> str:

@@ -8,7 +8,7 @@ import click
 
 from appliance.errors import ThereminError
 from tools.bench import command
-from tools.bench.figures import markdown, summary
+from tools.bench.figures import markdown, report, summary
 from tools.bench.referee import masks, real, scene_faults, scenes
 from tools.bench.referee.feel import FeelRun, photo_option, sound_of
 from tools.bench.referee.goals import GOALS
@@ -24,9 +24,7 @@ def main() -> None:
 
 
 def _report(values: dict[str, float]) -> None:
-    figures = GOALS["full"].figures(values)
-    print(*figures, sep="\n")
-    raise SystemExit(not all(figure.holds for figure in figures))
+    raise SystemExit(not report(GOALS["full"].figures(values)))
 
 
 @main.command("masks")

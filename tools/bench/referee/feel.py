@@ -8,7 +8,7 @@ import click
 import numpy as np
 import soundfile
 
-from tools.bench.command import THEREMIN, output_of
+from tools.bench.command import THEREMIN, cached, output_of
 from tools.bench.figures import Figure
 from tools.bench.referee import listening, performance
 from tools.bench.referee.goals import GOALS
@@ -49,15 +49,13 @@ class FeelRun(NamedTuple):
     def clip(self, photos: Path, clips: Path) -> Path:
         """It is filmed on first use, and kept in `clips`."""
         fps = GOALS[self.goals].fps
-        path = clips / f"{self.photo}_{fps}_{self.vibrato_hz}.avi"
-        if not path.exists():
+
+        def film(path: Path) -> None:
             photo = read_photo(photos / f"{self.photo}.json")
-            clips.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f"draft_{path.name}")  # an interrupted clip must not be kept
             frames = performance.frames(photo, fps, self.vibrato_hz)
-            performance.write_clip(draft, performance.mirrored(frames), fps)
-            draft.replace(path)
-        return path
+            performance.write_clip(path, performance.mirrored(frames), fps)
+
+        return cached(clips / f"{self.photo}_{fps}_{self.vibrato_hz}.avi", film)
 
     def judge(self, samples: np.ndarray, rate_hz: int) -> Verdict:
         goals = GOALS[self.goals]

@@ -20,7 +20,7 @@ from appliance.media.video import read_video
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from tools.bench.compare import rival
-from tools.bench.compare.race import take_turns
+from tools.bench.compare.cpu_time import take_turns
 from tools.bench.referee import listening
 from tools.bench.referee.feel import sound_of
 from tools.bench.referee.performance import CENTS_PER_PIXEL, write_clip

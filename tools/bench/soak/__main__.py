@@ -14,13 +14,14 @@ import click
 
 from appliance.settings.schema import Settings
 from tools.bench.command import run
+from tools.bench.figures import report_goals
 from tools.bench.memory import memory_mb
 from tools.bench.soak import events
 from tools.bench.soak.rig import Rig
 
 GOALS_S = {events.FADE: 0.15, events.RESUME: 5, events.RELOAD: 1}
 GROWTH_MB = 3
-LAST_BIT = 2**-15
+LAST_BIT = 2**-15  # rounding to 16 bits may lift a peak by this much
 
 
 @click.command(help=__doc__)
@@ -38,7 +39,7 @@ def main(minutes: float, seed: int) -> None:
         began_s = time.monotonic()
         while (share := (time.monotonic() - began_s) / length_s) < 1:
             # A replaced child would hide its growth, so the last third brings no faults.
-            event = rng.choice(events.GENTLE + events.FAULTS * (share < 2 / 3))
+            event = rng.choice(events.ROUTINE + events.FAULTS * (share < 2 / 3))
             counts[event.__name__] += 1
             for name, time_s in event(rig, rng).items():
                 times_s[name].append(time_s)
@@ -53,18 +54,16 @@ def main(minutes: float, seed: int) -> None:
     ceiling = 10 ** (Settings().sound.ceiling_db / 20)
     goals = {f"peak {20 * math.log10(rig.peak):.2f} dBFS": rig.peak <= ceiling + LAST_BIT}
     for name, each_s in times_s.items():
-        words = f"{name}: median {median(each_s):.2f} s, worst {max(each_s):.2f} of {len(each_s)}"
-        goals[words] = max(each_s) <= GOALS_S.get(name, 5)
+        text = f"{name}: median {median(each_s):.2f} s, worst {max(each_s):.2f} of {len(each_s)}"
+        goals[text] = max(each_s) <= GOALS_S.get(name, 5)
     for name, use in uses.items():
         quarter = max(len(use) // 4, 1)
         (mb, files), (last_mb, last_files) = (
             map(median, zip(*part, strict=True)) for part in (use[:quarter], use[-quarter:])
         )
-        words = f"{name}: {mb:.1f} then {last_mb:.1f} MB, {files:.0f} then {last_files:.0f} files"
-        goals[words] = last_mb - mb < GROWTH_MB and last_files <= files
-    for words, met in goals.items():
-        print("met   " if met else "MISSED", words)
-    raise SystemExit(not all(goals.values()))
+        text = f"{name}: {mb:.1f} then {last_mb:.1f} MB, {files:.0f} then {last_files:.0f} files"
+        goals[text] = last_mb - mb < GROWTH_MB and last_files <= files
+    raise SystemExit(not report_goals(goals))
 
 
 if __name__ == "__main__":

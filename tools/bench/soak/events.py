@@ -1,4 +1,4 @@
-"""Things that befall a playing box. Each gives the times that it measured, by name."""
+"""Changes and faults for the running service. Each returns the times it measured, by name."""
 
 import os
 import random
@@ -19,8 +19,8 @@ from tools.bench.soak.rig import Rig
 
 Times = dict[str, float]
 Event = Callable[[Rig, random.Random], Times]
-FADE, RESUME, RELOAD = "Fault or mute to silence", "Mended to sound", "Saved to in force"
-# Nobody listens on the discard port, and OSC must not mind.
+FADE, RESUME, RELOAD = "Fault or mute to silence", "Recovery to sound", "Saved to in force"
+# Nothing listens on the discard port, which the OSC output must tolerate.
 OSC = 'osc.address = "127.0.0.1:9"'
 
 
@@ -71,7 +71,7 @@ def command(rig: Rig, rng: random.Random) -> Times:
     return {}
 
 
-def rude_client(rig: Rig, rng: random.Random) -> Times:
+def misbehaving_client(rig: Rig, rng: random.Random) -> Times:
     """It sends nonsense, or asks for everything and reads nothing."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as client:
         client.connect(str(places().socket))
@@ -108,5 +108,5 @@ def lose_card(rig: Rig, rng: random.Random) -> Times:
     return {FADE: fade_s, RESUME: rig.seconds_to_sound()}
 
 
-GENTLE: list[Event] = [edit, bad_edit, preset, preset, mute, command, rude_client]
+ROUTINE: list[Event] = [edit, bad_edit, preset, preset, mute, command, misbehaving_client]
 FAULTS: list[Event] = [lose_child, lose_camera, lose_card]

@@ -1,4 +1,4 @@
-"""A running `theremin serve` whose camera and sound card can be unplugged, and an ear on it."""
+"""A running `theremin serve` whose sound is recorded, and whose devices can be unplugged."""
 
 import math
 import os
@@ -21,10 +21,12 @@ from tools.bench.looped import write_looped
 
 BLOCK_FRAMES = 240
 AUDIBLE = 10 ** (-70 / 20)
-PATIENCE_S = 30.0
+TIMEOUT_S = 30.0
 
 
 class Rig:
+    """Owns the service and the recorder, and knows when sound was last heard."""
+
     def __init__(self, stack: ExitStack, folder: Path, length_s: int, settings: str = "") -> None:
         if places() == BOX:
             raise ThereminError("This would overwrite the box's own settings. Run it on a PC.")
@@ -41,7 +43,7 @@ class Rig:
         places().runtime_folder.mkdir(parents=True, exist_ok=True)
         (places().runtime_folder / "chimed").touch()
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=2", "--latency-msec=10"]
-        self._ear = self._start([*record, "--format=float32le"], stdout=subprocess.PIPE)
+        self._recorder = self._start([*record, "--format=float32le"], stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()
         self.service = self._start(
             [*THEREMIN, "serve"],
@@ -78,12 +80,12 @@ class Rig:
 
     def seconds_until(self, condition: Callable[[], object], what: str) -> float:
         began_s = time.monotonic()
-        while self.service.poll() is None and time.monotonic() - began_s < PATIENCE_S:
+        while self.service.poll() is None and time.monotonic() - began_s < TIMEOUT_S:
             with suppress(NotRunning):
                 if condition():
                     return time.monotonic() - began_s
             time.sleep(0.02)
-        raise ThereminError(f"Waited in vain for {what}.\n{(self.folder / 'log').read_text()}")
+        raise ThereminError(f"Timed out waiting for {what}.\n{(self.folder / 'log').read_text()}")
 
     def seconds_to_sound(self) -> float:
         began_s = time.monotonic()
@@ -101,7 +103,7 @@ class Rig:
 
     def _listen(self) -> None:
         with suppress(ValueError):  # closed at the end
-            while self._ear.stdout and (block := self._ear.stdout.read(8 * BLOCK_FRAMES)):
+            while self._recorder.stdout and (block := self._recorder.stdout.read(8 * BLOCK_FRAMES)):
                 peak = float(np.abs(np.frombuffer(block, "<f4")).max())
                 self.peak = max(self.peak, peak)
                 self.heard_s = time.monotonic() if peak > AUDIBLE else self.heard_s

@@ -16,7 +16,7 @@ PYKMS = "from unittest.mock import MagicMock\nPixelFormat = MagicMock()\n"
 
 
 def built_root(folder: Path) -> Path:
-    """Built again only when root.sh has changed."""
+    """The guest's system, which is built again only when root.sh has changed."""
     for program in PROGRAMS:
         if not shutil.which(program):
             raise ThereminError(f"There is no {program}. Install it as docs/install.md says.")

@@ -42,7 +42,7 @@ def take_turns(
     return results
 
 
-def race(
+def measure_costs(
     frames: Iterable[Frame], in_view_s: tuple[float, float], settings: Settings, delay_s: float
 ) -> tuple[Costs, list[Reading]]:
     network_s, runs = [0.0], [0]
