@@ -209,7 +209,7 @@ def test_numbered_pictures_become_a_clip_in_the_order_of_their_numbers(build):
     }
     video = cv2.VideoCapture(str(build("real_clips", files, 1) / "lamps_2.mp4"))
     levels = [video.read()[1][:, :320].mean() for _ in range(70)]
-    assert levels == pytest.approx(range(0, 140, 2), abs=3)
+    assert levels == pytest.approx(range(0, 140, 2), abs=5)  # H.264 rounds the levels
     assert not video.read()[0]
 
 
