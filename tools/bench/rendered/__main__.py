@@ -7,7 +7,7 @@ import click
 import cv2
 
 from tools.bench import command
-from tools.bench.rendered import melody, real, rising, steadiness, turning, volume
+from tools.bench.rendered import melody, rising, steadiness, turning, volume
 from tools.bench.rendered.outcome import draw
 from tools.bench.rendered.studio import Studio
 
@@ -20,7 +20,6 @@ SCENARIOS = (
     "strokes",
     "shapes",
     "rising",
-    "real",
 )
 
 
@@ -54,7 +53,6 @@ def main(
         "strokes": partial(volume.strokes, studio),
         "shapes": partial(volume.shapes, studio),
         "rising": partial(rising.rising, studio),
-        "real": partial(real.real, data),
     }
     outcomes = []
     for name in scenarios or SCENARIOS:

@@ -12,7 +12,7 @@ def check_public(data: Path, cache: Path) -> None:
         if not sources.pictures(data, source):
             raise ThereminError(
                 f"{data} has no pictures in {source}/images. "
-                "Name the data folder, assembled as docs/training.md describes."
+                "Name the data folder, assembled as docs/data.md describes."
             )
     for part in ("landmarks.json", "labels", "bodies", "rendered", "drawn"):
         if not (cache / part).exists():
