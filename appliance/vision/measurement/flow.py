@@ -12,7 +12,7 @@ from appliance.vision.measurement.crops import Affine, warped
 from appliance.vision.measurement.measurer import Edge, Floats, Measurement
 
 UNAIDED_GROWTH = 0.03
-RIVAL_ROW_PX = 1.5  # of the strip: rows that end this near to the outermost move with the edge
+RIVAL_ROW_PX = 2.0  # of the strip: rows that end this near to the outermost move with the edge
 RIM_PX, BEYOND_RIM_PX = 3.0, 1.5  # of the strip: the band that is compared, inside and outside
 # In squared grey levels. It holds a step at zero where the picture has no detail to show one.
 _STIFFNESS = np.diag((30.0, 30.0, 3e4, 3e4, 3e4, 3e4, 1e-3, 1e-3))
@@ -26,8 +26,7 @@ class Step(NamedTuple):
 
     right_px: float
     log_growth: float
-    # Its length is half the difference between the growths of two directions. Steps add up.
-    log_distortion: complex
+    log_distortion: float  # half the difference between the growths of two directions
 
 
 def growth_between(last: Measurement, hand: Measurement) -> Step:
@@ -86,4 +85,4 @@ def _step(before: Picture, to_before: Affine, now: Picture, weights: Floats) -> 
     terms = np.array((across, down, *stretches, both, np.ones_like(both), change)).reshape(9, -1)
     products = (terms * weights.ravel()).dot(terms.T).astype(float)
     step = cv2.solve(products[:8, :8] + _STIFFNESS, products[:8, 8:])[1][:, 0].tolist()
-    return Step(step[0], step[2], complex(step[3], step[4]))
+    return Step(step[0], step[2], math.hypot(step[3], step[4]))

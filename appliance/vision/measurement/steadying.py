@@ -11,7 +11,7 @@ from statistics import median
 from appliance.vision.measurement.flow import growth_between, missed_reach_px
 from appliance.vision.measurement.measurer import Edge, Measurement
 
-EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.1, 0.3
+EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.08, 0.8
 SIZE_MEMORY_S, USUAL_SIZE_OFFSET = 0.12, 0.02
 LONGEST_STEP_S = 0.15  # pictures further apart than this are not compared
 # The network's size is several percent off for closed and tilted hands, which would be heard. So a
@@ -20,13 +20,10 @@ LONGEST_STEP_S = 0.15  # pictures further apart than this are not compared
 SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
 # Shape shows in the flow's distortion, and in the shortfall, the share by which the outline is
 # smaller than an open hand's. Less than these is noise.
-DISTORTION_NOISE, SHORTFALL_NOISE = 0.002, 0.02
+DISTORTION_NOISE, SHORTFALL_NOISE, SIZE_NOISE = 0.002, 0.02, 0.01
 # An offset toward quiet may last while the hand is more closed or tilted than it has been, up to
 # these bounds.
-LASTING_PER_SHORTFALL, MOST_LASTING = 6.0, 0.2
-TILT_MEMORY_S = (
-    20.0  # the distortions add up to the tilt, and their errors must not add up for ever
-)
+LASTING_PER_SHAPE, MOST_LASTING = 8.0, 0.2
 
 
 class Offset:
@@ -74,29 +71,30 @@ class SteadySize:
         self.px = hand.size_px
         self._last, self._last_s = hand, time_s
         self._recent_shortfall = self._least_shortfall = _shortfall(hand)
-        self._shape_change, self._tilt = 0.0, 0j
+        self._shape_change = 0.0
         self._offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
 
     def update(self, hand: Measurement, time_s: float, quieter: int) -> None:
         """`quieter` is 1 if a larger hand is quieter, and -1 if it is louder."""
         elapsed_s, shortfall = time_s - self._last_s, _shortfall(hand)
-        growth, distortion = 0.0, 0j
+        growth, distortion = 0.0, 0.0
         if elapsed_s < LONGEST_STEP_S:
             _, growth, distortion = growth_between(self._last, hand)
         kept, closing = math.exp(-elapsed_s / SHAPE_MEMORY_S), shortfall - self._recent_shortfall
         self._recent_shortfall = shortfall - kept * closing
         self._shape_change = max(
-            abs(distortion) - DISTORTION_NOISE,
+            distortion - DISTORTION_NOISE,
             (abs(closing) - SHORTFALL_NOISE) * (1 - kept),
             self._shape_change * kept,
         )
+        # Fingers that curl can shrink the picture evenly, but the network is not misled by that.
+        step = math.log(hand.size_px / self._last.size_px)
+        growth = median((min(step, 0) - SIZE_NOISE, growth, max(step, 0) + SIZE_NOISE))
         doubt = SHAPE_WEIGHT * self._shape_change
-        growth -= median((-doubt, growth, doubt))
+        missed = growth - median((-doubt, growth, doubt)) - step
         self._least_shortfall = min(self._least_shortfall, self._recent_shortfall)
-        closed = max(shortfall, self._recent_shortfall) - self._least_shortfall
-        self._tilt = (self._tilt + distortion) * math.exp(-elapsed_s / TILT_MEMORY_S)
-        lasting = min(max(LASTING_PER_SHORTFALL * closed, abs(self._tilt)), MOST_LASTING)
-        missed = growth - math.log(hand.size_px / self._last.size_px)
+        closed = max(self._recent_shortfall - self._least_shortfall - SHORTFALL_NOISE, 0)
+        lasting = min(LASTING_PER_SHAPE * (closed + self._shape_change), MOST_LASTING)
         self.px = hand.size_px * math.exp(self._offset.update(missed, elapsed_s, quieter * lasting))
         self._last, self._last_s = hand, time_s
 
