@@ -16,14 +16,14 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     status: int
     out: str
     err: str
 
 
 @pytest.fixture(autouse=True)
-def own_places(monkeypatch):
+def private_folders(monkeypatch):
     """No test reads or writes the settings and state of whoever runs it."""
     # Not under tmp_path: a socket's path holds only 107 bytes.
     with TemporaryDirectory(prefix="theremin-") as folder:
@@ -40,7 +40,7 @@ def theremin(tmp_path, monkeypatch, capfd):
 
     def command(*arguments):
         capfd.readouterr()
-        return Outcome(run([str(argument) for argument in arguments]), *capfd.readouterr())
+        return CommandResult(run([str(argument) for argument in arguments]), *capfd.readouterr())
 
     return command
 

@@ -82,7 +82,7 @@ def install(*arguments, architecture="arm64"):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "architecture", "cure"),
+    ("arguments", "architecture", "hint"),
     [
         ([], "armhf", "64-bit Raspberry Pi OS"),
         (["--coral"], "armhf", "64-bit Raspberry Pi OS"),
@@ -91,11 +91,11 @@ def install(*arguments, architecture="arm64"):
         (["--coral", "--uninstall"], "arm64", "--help"),
     ],
 )
-def test_the_installer_refuses_in_one_line(arguments, architecture, cure):
+def test_the_installer_refuses_in_one_line(arguments, architecture, hint):
     done = install(*arguments, architecture=architecture)
     assert (done.returncode, done.stdout) == (1, "")
     [line] = done.stderr.splitlines()
-    assert cure in line
+    assert hint in line
 
 
 def test_help_needs_no_root():

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 
 from appliance.calibration.geometry import Calibration
-from appliance.calibration.poses import Poor, Pose, moves, solve
-from appliance.calibration.procedure import not_two
-from appliance.calibration.stillness import TREMBLE_PX, Held, Stillness, all_held
+from appliance.calibration.poses import CalibrationError, HeldPose, moves, solve
+from appliance.calibration.procedure import wrong_count_message
+from appliance.calibration.stillness import TREMOR_PX, HeldCandidate, StillnessDetector, all_held
 from appliance.vision.hands import Hands
 from appliance.vision.layout import Size, alike
 
@@ -19,56 +19,56 @@ NO_POSES = (
 
 
 def from_recording(surveys: Iterable[Hands], low_is_loud: bool = False) -> Calibration:
-    """From the first pose that makes a calibration with an earlier one. Raises `Poor`."""
-    earlier: list[Pose] = []
-    complaint = ""
+    """Uses the first pose that gives a valid calibration together with an earlier pose."""
+    earlier: list[HeldPose] = []
+    reason = ""
     for high, size_px in _poses(takewhile(lambda hands: hands.time_s < LONGEST_S, surveys)):
         for low in reversed(earlier):
             try:
                 if calibration := _attempt(low, high, size_px, low_is_loud):
                     return calibration
-            except Poor as poor:
-                complaint = complaint or str(poor)
+            except CalibrationError as error:
+                reason = reason or str(error)
         earlier.append(high)
-    raise Poor(complaint or NO_POSES)
+    raise CalibrationError(reason or NO_POSES)
 
 
-def _poses(surveys: Iterable[Hands]) -> Iterator[tuple[Pose, Size]]:
-    stillness = Stillness(HOLD_S)
+def _poses(surveys: Iterable[Hands]) -> Iterator[tuple[HeldPose, Size]]:
+    stillness = StillnessDetector(HOLD_S)
     moments = (
-        (all_held(things) or [], hands.size_px)
+        (all_held(candidates) or [], hands.size_px)
         for hands in surveys
-        if (things := stillness.update(hands)) is not None
+        if (candidates := stillness.update(hands)) is not None
     )
     for (count, size_px), run in groupby(moments, lambda moment: (len(moment[0]), moment[1])):
         if count >= 2:
             poses = [pose for pose, _ in run]
-            yield [_throughout(thing, poses) for thing in poses[len(poses) // 2]], size_px
+            yield [_throughout(candidate, poses) for candidate in poses[len(poses) // 2]], size_px
 
 
-def _throughout(thing: Held, poses: Iterable[Pose]) -> Held:
+def _throughout(candidate: HeldCandidate, poses: Iterable[HeldPose]) -> HeldCandidate:
     """With its samples from all the time for which the pose lasted."""
-    centre = thing.centre
+    centre = candidate.centre
     samples = (sample for pose in poses for held in pose for sample in held.samples)
-    return Held(
-        tuple({s.time_s: s for s in samples if abs(s.centre - centre) < TREMBLE_PX}.values())
+    return HeldCandidate(
+        tuple({s.time_s: s for s in samples if abs(s.centre - centre) < TREMOR_PX}.values())
     )
 
 
-def _attempt(low: Pose, high: Pose, size_px: Size, low_is_loud: bool) -> Calibration | None:
+def _attempt(low: HeldPose, high: HeldPose, size_px: Size, low_is_loud: bool) -> Calibration | None:
     """The recording need not begin with the hands away: what both poses share is no hand."""
     ignored = []
     if len(low) > 2 or len(high) > 2:
-        ignored = [thing.extent for thing in low if _among(thing, high)]
+        ignored = [candidate.extent for candidate in low if _among(candidate, high)]
         low, high = ([t for t in a if not _among(t, b)] for a, b in ((low, high), (high, low)))
     if len(low) < 2 or len(high) < 2:
         return None
     if len(low) > 2 or len(high) > 2:
-        raise Poor(not_two(max(len(low), len(high))))
-    if not any(move.real for move in moves(low, high)):
+        raise CalibrationError(wrong_count_message(max(len(low), len(high))))
+    if not any(move.significant for move in moves(low, high)):
         return None
     return solve(low, high, ignored, size_px, "", low_is_loud)
 
 
-def _among(thing: Held, pose: Pose) -> bool:
-    return any(alike(thing.extent, other.extent) for other in pose)
+def _among(candidate: HeldCandidate, pose: HeldPose) -> bool:
+    return any(alike(candidate.extent, other.extent) for other in pose)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-MOST_IGNORED = 4
+MAX_IGNORED = 4
 NARROWEST_FIELD = 0.1  # picture widths; one pixel is then 37 cents
-LEAST_SIZE_RATIO = 1.15  # between the volume hand's two poses: 6 cm at a height of 40
+MIN_SIZE_RATIO = 1.15  # between the volume hand's two poses: 6 cm at a height of 40
 
 # Both bounds on every number, which also keeps out NaN and infinity.
 Degrees = Annotated[float, Meta(ge=-180, le=180)]  # clockwise from the right, in the camera's frame
@@ -31,7 +31,7 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     side_deg: Degrees  # from the volume hand to the pitch hand
     divide: Place  # between the two, along `side_deg`
     fingers_deg: Degrees  # where they point, which only turns drawings and positions upright
-    ignored: Annotated[tuple[Extent, ...], Meta(max_length=MOST_IGNORED)] = ()
+    ignored: Annotated[tuple[Extent, ...], Meta(max_length=MAX_IGNORED)] = ()
     # False where the palms were measured on outlines. Those differ from today's by several percent
     # for each person, which as a correction for height would be heard as a wrong note.
     palms_from_size: bool = False
@@ -39,8 +39,8 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not self.high_edge - self.low_edge >= NARROWEST_FIELD:
             raise ValueError(f"high_edge must be at least {NARROWEST_FIELD} beyond low_edge")
-        if not self.near_size >= LEAST_SIZE_RATIO * self.far_size:
-            raise ValueError(f"near_size must be at least {LEAST_SIZE_RATIO} times far_size")
+        if not self.near_size >= MIN_SIZE_RATIO * self.far_size:
+            raise ValueError(f"near_size must be at least {MIN_SIZE_RATIO} times far_size")
         if not 1 / 3 <= self.low_palm / self.high_palm <= 3:
             raise ValueError("low_palm and high_palm must be within 3 times each other")
         if any(extent[n] + extent[n + 4] <= 0 for extent in self.ignored for n in range(4)):
@@ -51,7 +51,7 @@ class Calibration(Struct, frozen=True, forbid_unknown_fields=True):
         return abs(width_px / height_px / self.aspect - 1) < 0.01
 
 
-class Step(Enum):
+class CalibrationStep(Enum):
     HANDS_AWAY = "hands away"
     LOW_POSE = "low pose"
     HIGH_POSE = "high pose"
@@ -59,11 +59,11 @@ class Step(Enum):
     REFUSED = "refused"
 
 
-class Progress(Struct, frozen=True):
-    step: Step
-    words: str  # the prompt, or the cause and cure of a refusal
+class Progress(Struct, frozen=True, rename={"message": "words"}):
+    step: CalibrationStep
+    message: str  # the prompt, or the cause and cure of a refusal
     calibration: Calibration | None = None  # once done
 
     @property
     def ended(self) -> bool:
-        return self.step in (Step.DONE, Step.REFUSED)
+        return self.step in (CalibrationStep.DONE, CalibrationStep.REFUSED)

@@ -9,31 +9,33 @@ import numpy as np
 from msgspec import ValidationError, convert
 
 from appliance.calibration.geometry import (
-    LEAST_SIZE_RATIO,
-    MOST_IGNORED,
+    MAX_IGNORED,
+    MIN_SIZE_RATIO,
     NARROWEST_FIELD,
     Calibration,
 )
-from appliance.calibration.stillness import Held
+from appliance.calibration.stillness import HeldCandidate
 from appliance.errors import ThereminError
 from appliance.vision.layout import BORDER_PX, Reaches, Size, place
 
 # A hand that has moved or changed less than this is still in the same pose.
 MOVED_PX, RESIZED = 20.0, 0.07
-CUT = "A hand is cut by the picture's border. Keep both hands higher, and nearer to the middle."
+CUT_BY_BORDER = (
+    "A hand is cut by the picture's border. Keep both hands higher, and nearer to the middle."
+)
 
-Pose = Sequence[Held]
+HeldPose = Sequence[HeldCandidate]
 
 
-class Poor(ThereminError):
+class CalibrationError(ThereminError):
     """The poses make no calibration."""
 
 
 class Move(NamedTuple):
     """One hand, in both poses."""
 
-    low: Held
-    high: Held
+    low: HeldCandidate
+    high: HeldCandidate
 
     @property
     def travel_px(self) -> complex:
@@ -44,21 +46,26 @@ class Move(NamedTuple):
         return math.log(self.low.size / self.high.size)
 
     @property
-    def real(self) -> bool:
+    def significant(self) -> bool:
         return abs(self.travel_px) > MOVED_PX or abs(self.shrinking) > RESIZED
 
 
-def moves(low: Pose, high: Pose) -> list[Move]:
+def moves(low: HeldPose, high: HeldPose) -> list[Move]:
     """Hands do not cross on the way, and the least squares keep their order."""
     ways = ([Move(*pair) for pair in zip(low, order, strict=True)] for order in (high, high[::-1]))
     return min(ways, key=lambda way: sum(abs(move.travel_px) ** 2 for move in way))
 
 
 def solve(
-    low: Pose, high: Pose, ignored: Sequence[Reaches], size_px: Size, view: str, low_is_loud: bool
+    low: HeldPose,
+    high: HeldPose,
+    ignored: Sequence[Reaches],
+    size_px: Size,
+    view: str,
+    low_is_loud: bool,
 ) -> Calibration:
     if not all(hand.whole for hand in (*low, *high)):
-        raise Poor(CUT)
+        raise CalibrationError(CUT_BY_BORDER)
     # The volume hand changes its size and the pitch hand its place, though each does some of both.
     pitch, volume = sorted(
         moves(low, high), key=lambda move: abs(move.shrinking) - abs(move.travel_px) / size_px[0]
@@ -66,13 +73,19 @@ def solve(
     outward = _unit(pitch.travel_px)
     low_edge, high_edge = (_edge_share(hand, outward, size_px) for hand in pitch)
     if high_edge - low_edge < NARROWEST_FIELD:
-        raise Poor("The field is too narrow. Move the pitch hand further between the two poses.")
+        raise CalibrationError(
+            "The field is too narrow. Move the pitch hand further between the two poses."
+        )
     far_size, near_size = sorted(hand.size for hand in volume)
-    if near_size < LEAST_SIZE_RATIO * far_size:
-        raise Poor("The volume range is too narrow. Change that hand's height by 10 cm or more.")
+    if near_size < MIN_SIZE_RATIO * far_size:
+        raise CalibrationError(
+            "The volume range is too narrow. Change that hand's height by 10 cm or more."
+        )
     if (volume.shrinking < 0) != low_is_loud:
         went, way = ("rose", "Lower") if low_is_loud else ("sank", "Raise")
-        raise Poor(f"The volume hand {went}. {way} it for full volume, or change volume.reversed.")
+        raise CalibrationError(
+            f"The volume hand {went}. {way} it for full volume, or change volume.reversed."
+        )
 
     side = _unit(sum(_unit(p.centre - v.centre) for p, v in zip(pitch, volume, strict=True)))
     inner_px = min((hand.centre / side).real for hand in pitch)
@@ -91,26 +104,28 @@ def solve(
         "side_deg": _degrees(side),
         "divide": place((inner_px + outer_px) / 2, side, size_px),
         "fingers_deg": _degrees(sum(_fingers(hand) for hand in (*low, *high))),
-        "ignored": [reaches.round(4).tolist() for reaches in ignored[:MOST_IGNORED]],
+        "ignored": [reaches.round(4).tolist() for reaches in ignored[:MAX_IGNORED]],
     }
     try:  # with the checks that reading it back will make
         return convert(fields, Calibration)
     except ValidationError:
-        raise Poor("The pitch hand changed too much. Keep its height and its shape.") from None
+        raise CalibrationError(
+            "The pitch hand changed too much. Keep its height and its shape."
+        ) from None
 
 
-def _edge_share(hand: Held, outward: complex, size_px: Size) -> float:
+def _edge_share(hand: HeldCandidate, outward: complex, size_px: Size) -> float:
     outlines = [sample.hand.fingers_px @ (1, 1j) for sample in hand.samples]
     tip = complex(np.mean([points[(points / outward).real.argmax()] for points in outlines]))
     if min(tip.real, tip.imag, size_px[0] - 1 - tip.real, size_px[1] - 1 - tip.imag) < BORDER_PX:
-        raise Poor(CUT)
+        raise CalibrationError(CUT_BY_BORDER)
     edges_px = sorted((points / outward).real.max() for points in outlines)
     # The middle half, without a bad outline or the start of the next movement.
     quarter = len(edges_px) // 4
     return place(float(np.mean(edges_px[quarter : len(edges_px) - quarter])), outward, size_px)
 
 
-def _fingers(hand: Held) -> complex:
+def _fingers(hand: HeldCandidate) -> complex:
     """Fingers have much outline and little area, so they draw evenly spread points their way."""
     last = hand.samples[-1]
     return complex(last.points.mean()) - last.centre
@@ -126,10 +141,10 @@ def _degrees(step: complex) -> float:
 
 def summary(calibration: Calibration) -> str:
     span = calibration.high_edge - calibration.low_edge
-    words = f"field spans {span:.0%} of the picture's width"
+    message = f"field spans {span:.0%} of the picture's width"
     count = len(calibration.ignored)
     return (
-        f"{words}, and {count} still thing{'s are' if count > 1 else ' is'} ignored"
+        f"{message}, and {count} still thing{'s are' if count > 1 else ' is'} ignored"
         if count
-        else words
+        else message
     )

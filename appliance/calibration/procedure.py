@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 
-from appliance.calibration.geometry import Progress, Step
-from appliance.calibration.poses import CUT, Poor, moves, solve, summary
-from appliance.calibration.stillness import LOOKS, Held, Stillness, Thing, all_held
+from appliance.calibration.geometry import CalibrationStep, Progress
+from appliance.calibration.poses import CUT_BY_BORDER, CalibrationError, moves, solve, summary
+from appliance.calibration.stillness import (
+    MIN_NETWORK_RUNS,
+    Candidate,
+    HeldCandidate,
+    StillnessDetector,
+    all_held,
+)
 from appliance.vision.hands import Hands
 from appliance.vision.layout import Reaches, alike
 
@@ -12,7 +18,9 @@ AWAY_S = 2.5  # for the hand that pressed the button to go
 LINGER_S = 5.0  # the same while something stays in view, in case it is a slow hand
 EMPTY_S = 0.5
 REACT_S = 1.5  # from a prompt to the earliest moment at which its pose is taken
-POOR_S = 2.5  # a poor pose is refused after this long: the player may be moving one hand at a time
+REFUSE_AFTER_S = (
+    2.5  # a poor pose is refused after this long: the player may be moving one hand at a time
+)
 TIME_OUT_S = 30.0  # for each step
 GONE_S = 0.5
 
@@ -24,7 +32,7 @@ NOT_STILL = "The hands did not hold still. Keep both in view, and still for a se
 NOT_MOVED = "The hands stayed in the first pose. Move on when the next tone sounds."
 
 
-def not_two(count: int) -> str:
+def wrong_count_message(count: int) -> str:
     if count > 2:
         return f"{count} hands were in view. Keep other hands and faces away from the lens."
     seen = "Only one hand was" if count else "No hands were"
@@ -32,7 +40,7 @@ def not_two(count: int) -> str:
 
 
 @dataclass
-class _Suspect:
+class _StaticObject:
     """It kept still while the hands should have been away."""
 
     extent: Reaches
@@ -41,92 +49,97 @@ class _Suspect:
     proven: bool = False  # it was there beside two other hands, so it is not the player's
 
 
-class Procedure:
+class CalibrationProcedure:
     def __init__(self, view: str, low_is_loud: bool = False) -> None:
         self._view, self._low_is_loud = view, low_is_loud
-        self._stillness = Stillness()
-        self._suspects: list[_Suspect] = []
-        self._low: list[Held] = []
-        self.progress = Progress(Step.HANDS_AWAY, AWAY)
+        self._stillness = StillnessDetector()
+        self._statics: list[_StaticObject] = []
+        self._low: list[HeldCandidate] = []
+        self.progress = Progress(CalibrationStep.HANDS_AWAY, AWAY)
         self._began_s: float | None = None
-        self._complaint = NOT_AWAY  # what a time-out would say
-        self._poor_s: float | None = None
-        self._occupied_s, self._occupied_looks = 0.0, 0
+        self._reason = NOT_AWAY  # what a time-out would say
+        self._invalid_since_s: float | None = None
+        self._occupied_s, self._occupied_runs = 0.0, 0
 
     def update(self, hands: Hands) -> Progress:
-        if self.progress.ended or (things := self._stillness.update(hands)) is None:
+        if self.progress.ended or (candidates := self._stillness.update(hands)) is None:
             return self.progress
         time_s, before = hands.time_s, self.progress
         if self._began_s is None or time_s < self._began_s:
             self._began_s = self._occupied_s = time_s
         elapsed_s = time_s - self._began_s
-        if before.step == Step.HANDS_AWAY:
-            self._await_empty(things, time_s, elapsed_s)
+        if before.step == CalibrationStep.HANDS_AWAY:
+            self._await_empty(candidates, time_s, elapsed_s)
         else:
-            self._await_pose(self._without_suspects(things, time_s), hands, elapsed_s)
+            self._await_pose(self._without_statics(candidates, time_s), hands, elapsed_s)
         if self.progress is not before:
             self._began_s = time_s
         elif elapsed_s > TIME_OUT_S:
-            self.progress = Progress(Step.REFUSED, f"Timed out. {self._complaint}")
+            self.progress = Progress(CalibrationStep.REFUSED, f"Timed out. {self._reason}")
         return self.progress
 
-    def _await_empty(self, things: list[Thing], time_s: float, elapsed_s: float) -> None:
-        looks, held = self._stillness.looks, all_held(things)
-        for one in filter(None, (thing.held() for thing in things)):
-            if not any(alike(suspect.extent, one.extent) for suspect in self._suspects):
-                self._suspects.append(_Suspect(one.extent, time_s))
-        self._without_suspects(things, time_s)
-        if things:
-            self._occupied_s, self._occupied_looks = time_s, looks
-        empty = time_s - self._occupied_s >= EMPTY_S and looks - self._occupied_looks >= LOOKS - 1
+    def _await_empty(self, candidates: list[Candidate], time_s: float, elapsed_s: float) -> None:
+        network_runs, held = self._stillness.network_runs, all_held(candidates)
+        for one in filter(None, (candidate.held() for candidate in candidates)):
+            if not any(alike(static.extent, one.extent) for static in self._statics):
+                self._statics.append(_StaticObject(one.extent, time_s))
+        self._without_statics(candidates, time_s)
+        if candidates:
+            self._occupied_s, self._occupied_runs = time_s, network_runs
+        empty = (
+            time_s - self._occupied_s >= EMPTY_S
+            and network_runs - self._occupied_runs >= MIN_NETWORK_RUNS - 1
+        )
         if (empty and elapsed_s >= AWAY_S) or (held and elapsed_s >= LINGER_S):
-            for suspect in self._suspects:
-                suspect.proven = False
+            for static in self._statics:
+                static.proven = False
             self.progress = Progress(
-                Step.LOW_POSE, LOW.format("high" if self._low_is_loud else "low")
+                CalibrationStep.LOW_POSE, LOW.format("high" if self._low_is_loud else "low")
             )
 
-    def _without_suspects(self, things: list[Thing], time_s: float) -> list[Thing]:
-        others, found = list(things), []
-        for suspect in sorted(self._suspects, key=lambda suspect: suspect.left):
-            same = [thing for thing in others if alike(suspect.extent, thing.last.extent)]
-            if same and (len(others) > 2 or not suspect.left or suspect.proven):
+    def _without_statics(self, candidates: list[Candidate], time_s: float) -> list[Candidate]:
+        others, found = list(candidates), []
+        for static in sorted(self._statics, key=lambda static: static.left):
+            same = [
+                candidate for candidate in others if alike(static.extent, candidate.last.extent)
+            ]
+            if same and (len(others) > 2 or not static.left or static.proven):
                 others.remove(same[0])
-                suspect.seen_s = time_s
-                found.append(suspect)
-            suspect.left |= time_s - suspect.seen_s > GONE_S
-        for suspect in found:
-            suspect.proven |= len(others) >= 2
+                static.seen_s = time_s
+                found.append(static)
+            static.left |= time_s - static.seen_s > GONE_S
+        for static in found:
+            static.proven |= len(others) >= 2
         return others
 
-    def _await_pose(self, things: list[Thing], hands: Hands, elapsed_s: float) -> None:
-        pose = all_held(things)
-        self._complaint = NOT_STILL if len(things) == 2 else not_two(len(things))
+    def _await_pose(self, candidates: list[Candidate], hands: Hands, elapsed_s: float) -> None:
+        pose = all_held(candidates)
+        self._reason = NOT_STILL if len(candidates) == 2 else wrong_count_message(len(candidates))
         if pose is None or len(pose) < 2 or elapsed_s < REACT_S:
-            self._poor_s = None
+            self._invalid_since_s = None
             return
         try:
             self._take(pose, hands)
-            self._poor_s = None
-        except Poor as poor:
-            self._complaint = str(poor)
-            self._poor_s = self._poor_s or hands.time_s
-            if hands.time_s - self._poor_s >= POOR_S:
-                self.progress = Progress(Step.REFUSED, self._complaint)
+            self._invalid_since_s = None
+        except CalibrationError as error:
+            self._reason = str(error)
+            self._invalid_since_s = self._invalid_since_s or hands.time_s
+            if hands.time_s - self._invalid_since_s >= REFUSE_AFTER_S:
+                self.progress = Progress(CalibrationStep.REFUSED, self._reason)
 
-    def _take(self, pose: list[Held], hands: Hands) -> None:
+    def _take(self, pose: list[HeldCandidate], hands: Hands) -> None:
         if len(pose) > 2:
-            raise Poor(not_two(len(pose)))
+            raise CalibrationError(wrong_count_message(len(pose)))
         if not all(hand.whole for hand in pose):
-            raise Poor(CUT)
+            raise CalibrationError(CUT_BY_BORDER)
         if not self._low:
             self._low = pose
             self.progress = Progress(
-                Step.HIGH_POSE, HIGH.format("low" if self._low_is_loud else "high")
+                CalibrationStep.HIGH_POSE, HIGH.format("low" if self._low_is_loud else "high")
             )
-        elif any(move.real for move in moves(self._low, pose)):
-            ignored = [suspect.extent for suspect in self._suspects if suspect.proven]
+        elif any(move.significant for move in moves(self._low, pose)):
+            ignored = [static.extent for static in self._statics if static.proven]
             result = solve(self._low, pose, ignored, hands.size_px, self._view, self._low_is_loud)
-            self.progress = Progress(Step.DONE, f"The {summary(result)}.", result)
+            self.progress = Progress(CalibrationStep.DONE, f"The {summary(result)}.", result)
         else:
-            self._complaint = NOT_MOVED
+            self._reason = NOT_MOVED

@@ -11,24 +11,24 @@ from appliance.vision.layout import Points, Reaches, centroid, extent
 
 HOLD_S = 1.0
 # The network's first answer in a hold may be about a hand that was still moving.
-LOOKS = 3
+MIN_NETWORK_RUNS = 3
 # A held hand trembles this far, in pixels and in shares of its size, but must not creep: the
 # means of the hold's two halves agree to a quarter of it.
-TREMBLE_PX, TREMBLE_SHARE = 12.0, 0.08
+TREMOR_PX, TREMOR_SHARE = 12.0, 0.08
 MISSING_S = 0.25  # a thing that the tracker loses for longer is a new one
 SAMPLE_S = 1 / 35  # faster cameras add work, and tell no more
 
 
 class Sample(NamedTuple):
     time_s: float
-    looks: int  # answers of the network so far
+    network_runs: int  # answers of the network so far
     points: Points
     centre: complex
     hand: AnyHand
     extent: Reaches
 
 
-class Held(NamedTuple):
+class HeldCandidate(NamedTuple):
     """One thing, over the time for which it held still."""
 
     samples: tuple[Sample, ...]
@@ -54,7 +54,7 @@ class Held(NamedTuple):
         return np.asarray(np.median([sample.extent for sample in self.samples], axis=0))
 
 
-class Thing:
+class Candidate:
     def __init__(self, hold_s: float) -> None:
         self._hold_s = hold_s
         self._samples: deque[Sample] = deque()
@@ -65,7 +65,7 @@ class Thing:
 
     def add(self, new: Sample) -> None:
         samples = self._samples
-        strays = [n for n, old in enumerate(samples) if _apart([old], [new]) > 1]
+        strays = [n for n, old in enumerate(samples) if _difference([old], [new]) > 1]
         for _ in range(strays[-1] + 1 if strays else 0):
             samples.popleft()
         samples.append(new)
@@ -74,21 +74,28 @@ class Thing:
 
     def _enough_since(self, first: Sample) -> bool:
         last = self.last
-        return last.time_s - first.time_s >= self._hold_s and last.looks - first.looks >= LOOKS
+        return (
+            last.time_s - first.time_s >= self._hold_s
+            and last.network_runs - first.network_runs >= MIN_NETWORK_RUNS
+        )
 
-    def held(self) -> Held | None:
+    def held(self) -> HeldCandidate | None:
         samples = tuple(self._samples)
         if not self._enough_since(samples[0]):
             return None
-        if _apart(samples[: len(samples) // 2], samples[len(samples) // 2 :]) > 0.25:
+        if _difference(samples[: len(samples) // 2], samples[len(samples) // 2 :]) > 0.25:
             return None
         # Its beginning holds the end of the movement, and outlines of a moving hand.
-        return Held(
-            tuple(s for s in samples[len(samples) // 4 :] if s.looks > samples[0].looks + 1)
+        return HeldCandidate(
+            tuple(
+                s
+                for s in samples[len(samples) // 4 :]
+                if s.network_runs > samples[0].network_runs + 1
+            )
         )
 
 
-def _apart(some: Sequence[Sample], others: Sequence[Sample]) -> float:
+def _difference(some: Sequence[Sample], others: Sequence[Sample]) -> float:
     """Their means, in trembles."""
     (centre, size), (other_centre, other_size) = (
         (
@@ -97,35 +104,41 @@ def _apart(some: Sequence[Sample], others: Sequence[Sample]) -> float:
         )
         for group in (some, others)
     )
-    return max(abs(centre - other_centre) / TREMBLE_PX, abs(size / other_size - 1) / TREMBLE_SHARE)
+    return max(abs(centre - other_centre) / TREMOR_PX, abs(size / other_size - 1) / TREMOR_SHARE)
 
 
-class Stillness:
+class StillnessDetector:
     def __init__(self, hold_s: float = HOLD_S) -> None:
         self._hold_s = hold_s
-        self._things: list[Thing] = []
+        self._candidates: list[Candidate] = []
         self._sampled_s = -np.inf
-        self.looks = 0
+        self.network_runs = 0
 
-    def update(self, hands: Hands) -> list[Thing] | None:
+    def update(self, hands: Hands) -> list[Candidate] | None:
         """The things in view, or None for a frame that is passed over."""
-        self.looks += hands.looked
+        self.network_runs += hands.looked
         if 0 <= hands.time_s - self._sampled_s < SAMPLE_S:
             return None
         self._sampled_s = hands.time_s
-        known, seen = self._things, []
+        known, seen = self._candidates, []
         for polygon, hand in zip(hands.outlines_px, hands.survey, strict=True):
             points, centre = polygon.view(np.complex64)[:, 0], centroid(polygon)
-            near = [thing for thing in known if abs(thing.last.centre - centre) < 2 * TREMBLE_PX]
-            thing = near[0] if near else Thing(self._hold_s)
-            known = [other for other in known if other is not thing]
+            near = [
+                candidate
+                for candidate in known
+                if abs(candidate.last.centre - centre) < 2 * TREMOR_PX
+            ]
+            candidate = near[0] if near else Candidate(self._hold_s)
+            known = [other for other in known if other is not candidate]
             reaches = extent(points, hands.size_px)
-            thing.add(Sample(hands.time_s, self.looks, points, centre, hand, reaches))
-            seen.append(thing)
-        self._things = seen + [t for t in known if 0 <= hands.time_s - t.last.time_s < MISSING_S]
+            candidate.add(Sample(hands.time_s, self.network_runs, points, centre, hand, reaches))
+            seen.append(candidate)
+        self._candidates = seen + [
+            t for t in known if 0 <= hands.time_s - t.last.time_s < MISSING_S
+        ]
         return seen
 
 
-def all_held(things: list[Thing]) -> list[Held] | None:
-    held = [one for thing in things if (one := thing.held())]
-    return held if len(held) == len(things) else None
+def all_held(candidates: list[Candidate]) -> list[HeldCandidate] | None:
+    held = [one for candidate in candidates if (one := candidate.held())]
+    return held if len(held) == len(candidates) else None

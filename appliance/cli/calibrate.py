@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from appliance.calibration.geometry import Calibration, Step
+from appliance.calibration.geometry import Calibration, CalibrationStep
 from appliance.cli.options import FORCE, PATH, with_source
 from appliance.cli.terminal import progress, say
 from appliance.commands import AdoptCalibration, Calibrate, CancelCalibration, ResetCalibration
@@ -13,7 +13,7 @@ from appliance.errors import ThereminError
 from appliance.service.control.client import NotRunning, connected
 from appliance.service.control.protocol import Status
 from appliance.settings.file.source import Source
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import replace_stored, write_calibration
 
 
@@ -56,11 +56,11 @@ def _with_prompts() -> None:
             for status in client.watch():
                 if not isinstance(status, Status) or status.progress is None:
                     continue
-                if status.progress.step == Step.REFUSED:
-                    raise ThereminError(status.progress.words)
+                if status.progress.step == CalibrationStep.REFUSED:
+                    raise ThereminError(status.progress.message)
                 if status.progress != shown:
                     shown = status.progress
-                    say(f"Calibrated. {shown.words}" if shown.calibration else shown.words)
+                    say(f"Calibrated. {shown.message}" if shown.calibration else shown.message)
                 if status.progress.ended:
                     return
     except (KeyboardInterrupt, SystemExit):
@@ -85,17 +85,17 @@ def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> N
     calibration = _learn(video, source)
     try:
         with connected() as client:
-            words = client.ask(AdoptCalibration(calibration))
+            message = client.ask(AdoptCalibration(calibration))
     except NotRunning:
-        words = f"Wrote {places().calibration}."
-        if kept := replace_stored(places().calibration, Calibration, calibration):
-            words += f" The one before, which this version cannot read, is kept as {kept.name}."
-    say(f"Calibrated. The {summary(calibration)}.", words)
+        message = f"Wrote {app_paths().calibration}."
+        if kept := replace_stored(app_paths().calibration, Calibration, calibration):
+            message += f" The one before, which this version cannot read, is kept as {kept.name}."
+    say(f"Calibrated. The {summary(calibration)}.", message)
 
 
 def _learn(video: Path, source: Source) -> Calibration:
     from appliance.calibration.from_video import from_recording
-    from appliance.calibration.poses import Poor
+    from appliance.calibration.poses import CalibrationError
     from appliance.media.container import count_frames
     from appliance.media.video import read_video
     from appliance.pipeline.frames_to_motion import survey
@@ -105,5 +105,5 @@ def _learn(video: Path, source: Source) -> Calibration:
         try:
             surveys = survey((frame for frame, _ in frames), settings)
             return from_recording(surveys, settings.volume.reversed)
-        except Poor as poor:
+        except CalibrationError as poor:
             raise ThereminError(f"{video} gives no calibration. {poor}") from None

@@ -11,7 +11,7 @@ from appliance.cli import config_notes
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.settings.editing.backups import Played
+from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.file import sample as samples
 from appliance.settings.file.entries import Entry, flattened, read_text
 from appliance.settings.file.keys import KEYS
@@ -122,8 +122,8 @@ def check(source: Source) -> None:
     """Find the first mistake in the file. The exit status is 1 if there is one."""
     text = source.read()
     presets, left_out = source.parse(text or "")
-    if objection := config_notes.objection(source, text):
-        raise ThereminError(objection)
+    if refusal := config_notes.refusal(source, text):
+        raise ThereminError(refusal)
     verdict = {
         None: "does not exist, so the defaults apply",
         "": "is empty, so the defaults apply",
@@ -221,12 +221,12 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
 
 
 def _played_copies(source: Source) -> list[Path]:
-    if copies := Played(source.path).copies():
+    if copies := SettingsHistory(source.path).copies():
         return copies
     raise ThereminError(f"No version of {source.path} has played yet, so there is none to give.")
 
 
-def _say_saved(source: Source, words: str, notes: list[str]) -> None:
-    say(" ".join((words, *notes)))
-    if objection := config_notes.objection(source, source.read()):
-        say(f"It does not play yet. {objection}", err=True)
+def _say_saved(source: Source, message: str, notes: list[str]) -> None:
+    say(" ".join((message, *notes)))
+    if refusal := config_notes.refusal(source, source.read()):
+        say(f"It does not play yet. {refusal}", err=True)

@@ -7,34 +7,36 @@ from typing import NamedTuple
 
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
-from appliance.service.supervisor.saved_state import Memory
-from appliance.settings.editing.backups import Played
-from appliance.settings.editing.lost_settings import Comparison, written
+from appliance.service.supervisor.saved_state import SavedState
+from appliance.settings.editing.backups import SettingsHistory
+from appliance.settings.editing.lost_settings import LossCheck, written
 from appliance.settings.file.entries import Entry
 from appliance.settings.file.names import Name, did_you_mean
 from appliance.settings.file.no_effect import why_idle
 from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.file.source import Source, find_preset
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
 
-class InForce(NamedTuple):
+class ActiveState(NamedTuple):
     preset: str
     calibrated: bool
     config: str | None = None  # the file that a running instrument follows
 
 
-def in_force() -> InForce:
+def active_state() -> ActiveState:
     """In the running instrument, or else at its next start."""
     with suppress(ThereminError), connected() as client:
         status = client.status()
-        return InForce(status.preset, status.calibration.startswith("made"), status.config)
-    memory = Memory(places())
-    return InForce(memory.chosen.preset, memory.calibration.value is not None)
+        return ActiveState(status.preset, status.calibration.startswith("made"), status.config)
+    saved = SavedState(app_paths())
+    return ActiveState(saved.chosen.preset, saved.calibration.value is not None)
 
 
-def objection(source: Source, text: str | None) -> str | None:
-    return Comparison(source, text, Played(source.path).last()).objection(in_force().preset)
+def refusal(source: Source, text: str | None) -> str | None:
+    return LossCheck(source, text, SettingsHistory(source.path).last()).refusal(
+        active_state().preset
+    )
 
 
 def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[str]:
@@ -51,7 +53,7 @@ def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[s
 
 def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
     """Otherwise the owner would hear no change, and not know why."""
-    now, presets = in_force(), source.load()
+    now, presets = active_state(), source.load()
     if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
         yield f"The instrument that is playing follows another file, {now.config}."
     playing = now.preset if now.preset in presets else PLAIN

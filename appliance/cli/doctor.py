@@ -18,15 +18,15 @@ def doctor(source: Source) -> None:
     The output can be pasted into a bug report.
     """
     from appliance.clients.doctor.checks import examine
-    from appliance.clients.doctor.findings import Verdict
+    from appliance.clients.doctor.findings import Severity
     from appliance.clients.doctor.host import versions
 
     for line in (*versions(), ""):
         say_row("", line)
     problems = 0
-    for verdict, subject, words in examine(source):
-        say_row(f"{verdict.value:<8}{subject:<14}", words)
-        problems += verdict == Verdict.PROBLEM
+    for severity, subject, message in examine(source):
+        say_row(f"{severity.value:<8}{subject:<14}", message)
+        problems += severity == Severity.PROBLEM
     say("", f"{counted(problems, 'problem')} found." if problems else "No problems found.")
     if problems:
         raise click.exceptions.Exit(1)

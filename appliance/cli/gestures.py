@@ -23,7 +23,7 @@ from appliance.settings.file.source import Source
 from appliance.settings.schema import Settings
 from appliance.settings.schema.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
 from appliance.storage.atomic import mode_of
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import write_stored
 
 
@@ -31,7 +31,7 @@ def with_store(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--store", type=PATH, metavar="FILE", help="Use this file of gestures.")
     @functools.wraps(command)
     def run(store: Path | None, **arguments: Any) -> None:
-        command(store=store or places().gestures, **arguments)
+        command(store=store or app_paths().gestures, **arguments)
 
     return run
 
@@ -53,14 +53,14 @@ def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -
     name = storage.checked_name(name)
     storage.read_store(store)  # a damaged one is refused before the player has done anything
 
-    from appliance.cli.gestures_teaching import from_camera, from_files, warn_of_likeness
+    from appliance.cli.gestures_teaching import from_camera, from_files, warn_of_conflicts
 
     examples = from_files(files, settings) if files else from_camera(name, settings)
     with storage.changing(store) as taught:
         new = storage.add(taught, name, examples)
     name = storage.spelling(taught, name) or name
     say(f"Taught {name}: {counted(new, 'new example')}. It has {_kinds(taught[name])}.")
-    warn_of_likeness(name, examples, taught, settings)
+    warn_of_conflicts(name, examples, taught, settings)
     say(*_why_idle(settings, name))
 
 
@@ -74,16 +74,18 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     Each line holds the path, the name or `unknown`, and the three likeliest as NAME=DISTANCE, with
     tabs between. A distance under 1 is near enough.
     """
-    from appliance.cli.gestures_sources import Eyes, check_files
+    from appliance.cli.gestures_sources import GestureReader, check_files
     from appliance.gestures.matching.recogniser import Recogniser
 
     check_files(files)
-    eyes = Eyes(settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).judge)
+    reader = GestureReader(
+        settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).classify
+    )
     with progress(files, len(files), "Recognising") as paths:
-        verdicts = [eyes.verdict(path) for path in paths]
-    for path, verdict in zip(files, verdicts, strict=True):
-        likeliest = [f"{name}={distance:.2f}" for name, distance in verdict.ranking[:3]]
-        say_columns(str(path), verdict.name or UNKNOWN, *likeliest)
+        recognitions = [reader.recognition(path) for path in paths]
+    for path, recognition in zip(files, recognitions, strict=True):
+        likeliest = [f"{name}={distance:.2f}" for name, distance in recognition.ranking[:3]]
+        say_columns(str(path), recognition.name or UNKNOWN, *likeliest)
 
 
 @gestures.command()
@@ -92,7 +94,7 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
 @with_settings
 def correct(name: str, store: Path, settings: Settings) -> None:
     """Say that the last gesture before the camera was NAME, and learn from it."""
-    from appliance.cli.gestures_teaching import warn_of_likeness
+    from appliance.cli.gestures_teaching import warn_of_conflicts
     from appliance.service.control.client import connected
 
     name = storage.checked_name(name)
@@ -110,7 +112,7 @@ def correct(name: str, store: Path, settings: Settings) -> None:
         storage.reassign(taught, name, example)
     name = storage.spelling(taught, name) or name
     say(f"That {example.kind} was {last.name or UNKNOWN}, and is now {name}.")
-    warn_of_likeness(name, [example], taught, settings)
+    warn_of_conflicts(name, [example], taught, settings)
 
 
 @gestures.command("list")
@@ -118,11 +120,11 @@ def correct(name: str, store: Path, settings: Settings) -> None:
 @with_settings
 def list_(store: Path, settings: Settings) -> None:
     """Show each gesture, its examples and its action."""
-    taught, wishes = storage.read_store(store), settings.gestures
-    actions = {folded(name): action for name, action in wishes.actions.items()}
-    actions[folded(wishes.arm)] = "arms"
+    taught, options = storage.read_store(store), settings.gestures
+    actions = {folded(name): action for name, action in options.actions.items()}
+    actions[folded(options.arm)] = "arms"
     rows = {name: _kinds(examples) for name, examples in taught.items()}
-    in_use = wishes.in_use()
+    in_use = options.in_use()
     rows |= {name: f"built-in {kind}" for name, kind in built_ins(taught, in_use).items()}
     for name, what in rows.items():
         say_columns(name, what, *([actions[folded(name)]] if folded(name) in in_use else []))

@@ -7,33 +7,33 @@ from pathlib import Path
 import cv2
 
 from appliance.errors import ThereminError
-from appliance.gestures.detector import Judge, Made, Watcher
+from appliance.gestures.detector import Classifier, DetectedGesture, GestureDetector
 from appliance.gestures.features.close_up import silhouettes_in
 from appliance.gestures.features.examples import Example
-from appliance.gestures.matching.recogniser import Verdict
-from appliance.gestures.teaching import Lesson
+from appliance.gestures.matching.recogniser import Recognition
+from appliance.gestures.teaching import ExampleCollector
 from appliance.media.container import count_frames
 from appliance.media.files import check_input, named_as
 from appliance.media.pictures import read_picture
 from appliance.media.video import read_video
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import Part, Status, View
+from appliance.service.control.protocol import FrameView, Status, Subsystem
 from appliance.service.control.views import unpack
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
 
-BLIND_S = 5.0  # without a picture from the instrument
+NO_PICTURE_S = 5.0  # without a picture from the instrument
 
 
-class Eyes:
-    def __init__(self, settings: Settings, judge: Judge) -> None:
+class GestureReader:
+    def __init__(self, settings: Settings, classify: Classifier) -> None:
         cv2.setNumThreads(0)
-        self._settings, self._judge = settings, judge
+        self._settings, self._classify = settings, classify
         self._network = Network(settings.vision.model)
 
-    def watcher(self) -> Watcher:
-        return Watcher(self._network, self._judge)
+    def detector(self) -> GestureDetector:
+        return GestureDetector(self._network, self._classify)
 
     def examples(self, path: Path) -> list[Example]:
         """Of the one gesture that a picture or a video shows. Empty, unless one hand shows it."""
@@ -42,39 +42,43 @@ class Eyes:
         except ThereminError:
             if named_as(path, "image"):
                 raise
-            lesson, watcher = Lesson(), self.watcher()
-            for made in self.video(path, watcher):
-                lesson.see(made, watcher)
-            return lesson.examples()
+            collector, detector = ExampleCollector(), self.detector()
+            for detected in self.video(path, detector):
+                collector.update(detected, detector)
+            return collector.examples()
         found = silhouettes_in(self._network, bgr)
         return [Example(found[0])] if len(found) == 1 else []
 
-    def verdict(self, path: Path) -> Verdict:
-        verdicts = [self._judge(example) for example in self.examples(path)]
-        votes = Counter(verdict.name for verdict in verdicts)
-        return min(verdicts, key=lambda v: (-votes[v.name], v.distance), default=Verdict([]))
+    def recognition(self, path: Path) -> Recognition:
+        recognitions = [self._classify(example) for example in self.examples(path)]
+        votes = Counter(recognition.name for recognition in recognitions)
+        return min(
+            recognitions, key=lambda v: (-votes[v.name], v.distance), default=Recognition([])
+        )
 
-    def video(self, path: Path, watcher: Watcher) -> Iterator[list[Made]]:
+    def video(self, path: Path, detector: GestureDetector) -> Iterator[list[DetectedGesture]]:
         """What each frame completes."""
         count_frames(path)  # which refuses one that is cut short
         with Follower(self._settings, network=self._network) as follower:
             for frame, _ in read_video(path):
-                yield watcher.see(frame, follower.follow(frame)[0])
-        yield watcher.finish()
+                yield detector.update(frame, follower.follow(frame)[0])
+        yield detector.finish()
 
 
-def live(client: Client, watcher: Watcher) -> Iterator[tuple[float, list[Made]]]:
+def live(
+    client: Client, detector: GestureDetector
+) -> Iterator[tuple[float, list[DetectedGesture]]]:
     """The time of each of the running instrument's frames, and what it completes."""
-    blind_since_s = None
+    last_picture_s = None
     for reply in client.watch(views_hz=30):
-        if isinstance(reply, View):
+        if isinstance(reply, FrameView):
             frame, hands, _ = unpack(reply).moment
-            blind_since_s = None
-            yield frame.time_s, watcher.see(frame, hands)
+            last_picture_s = None
+            yield frame.time_s, detector.update(frame, hands)
         elif isinstance(reply, Status):
-            blind_since_s = blind_since_s or reply.uptime_s
-            if reply.uptime_s - blind_since_s > BLIND_S:
-                why = [fault.words for fault in reply.faults if fault.part is Part.CAMERA]
+            last_picture_s = last_picture_s or reply.uptime_s
+            if reply.uptime_s - last_picture_s > NO_PICTURE_S:
+                why = [fault.message for fault in reply.faults if fault.part is Subsystem.CAMERA]
                 raise ThereminError(f"No picture comes. {[*why, 'See `theremin status`.'][0]}")
 
 

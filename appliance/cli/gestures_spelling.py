@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.gestures_sources import Eyes, live
+from appliance.cli.gestures_sources import GestureReader, live
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.gestures.detector import Watcher
+from appliance.gestures.detector import GestureDetector
 from appliance.gestures.matching.recogniser import Recogniser
 from appliance.gestures.spelling import Speller
 from appliance.gestures.store import read_store
@@ -29,30 +29,30 @@ def spell_out(
 ) -> None:
     taught = read_store(store)
     # Without the built-in gestures that are in use, since their names are no part of a text.
-    eyes = Eyes(settings, Recogniser(taught).judge)
-    speller, watcher, early_end = Speller(pause_s), eyes.watcher(), None
+    reader = GestureReader(settings, Recogniser(taught).classify)
+    speller, detector, early_end = Speller(pause_s), reader.detector(), None
     inputs = [path for path in (video, store) if path]
     outputs = [(save, spelt_text([*taught, *BUILT_IN]))] if save else []
     with drafted(outputs, inputs, force) as drafts:
         if video:
-            for made in eyes.video(video, watcher):
-                speller.see(made, watcher)
+            for detected in reader.video(video, detector):
+                speller.update(detected, detector)
             say(speller.text)
         else:
-            early_end = _spell_live(speller, watcher)
+            early_end = _spell_live(speller, detector)
         for draft in drafts.values():
             draft.write_text(speller.text + "\n", "utf-8")
     if early_end:
         raise early_end
 
 
-def _spell_live(speller: Speller, watcher: Watcher) -> ThereminError | None:
+def _spell_live(speller: Speller, detector: GestureDetector) -> ThereminError | None:
     """However it ends, what has been spelt is worth saving."""
     with stop_on_signals() as stop, connected() as client:
         say("Sign with one hand. Ctrl-C ends.", err=True)
         try:
-            for _, made in live(client, watcher):
-                if added := speller.see(made, watcher):
+            for _, detected in live(client, detector):
+                if added := speller.update(detected, detector):
                     click.echo(added, nl=False)  # a name is printable
                 if stop.wanted:
                     break

@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from appliance.cli.gestures_sources import Eyes, check_files, live
+from appliance.cli.gestures_sources import GestureReader, check_files, live
 from appliance.cli.terminal import progress, say
 from appliance.errors import ThereminError
 from appliance.gestures.features.examples import Example, Taught
-from appliance.gestures.matching.conflicts import too_like
+from appliance.gestures.matching.conflicts import conflicting_names
 from appliance.gestures.matching.recogniser import Gallery
-from appliance.gestures.store import MOST_EXAMPLES
-from appliance.gestures.teaching import MOVEMENT_EXAMPLES, POSE_S, Lesson
+from appliance.gestures.store import MAX_EXAMPLES
+from appliance.gestures.teaching import MOVEMENT_EXAMPLES, POSE_S, ExampleCollector
 from appliance.service.control.client import connected
 from appliance.settings.schema import Settings
 
-PATIENCE_S = 30.0
+TIMEOUT_S = 30.0
 
 
 def from_files(paths: Sequence[Path], settings: Settings) -> list[Example]:
-    if len(paths) > MOST_EXAMPLES:
-        raise ThereminError(f"A store holds at most {MOST_EXAMPLES} examples. Name fewer files.")
+    if len(paths) > MAX_EXAMPLES:
+        raise ThereminError(f"A store holds at most {MAX_EXAMPLES} examples. Name fewer files.")
     check_files(paths)
-    eyes, examples = Eyes(settings, Gallery({}).judge), []
+    reader, examples = GestureReader(settings, Gallery({}).classify), []
     with progress(paths, len(paths), "Learning") as each:
         for path in each:
-            if not (found := eyes.examples(path)):
+            if not (found := reader.examples(path)):
                 raise ThereminError(
                     f"{path} shows no hand, or more than one, so nothing was taught. "
                     "Leave it out, or show one whole hand alone."
@@ -34,31 +34,34 @@ def from_files(paths: Sequence[Path], settings: Settings) -> list[Example]:
 
 
 def from_camera(name: str, settings: Settings) -> list[Example]:
-    lesson, watcher = Lesson(), Eyes(settings, Gallery({}).judge).watcher()
+    collector, detector = (
+        ExampleCollector(),
+        GestureReader(settings, Gallery({}).classify).detector(),
+    )
     with connected() as client:
         say(
             f"Show {name} with one hand. Hold a pose for {POSE_S:g} seconds, or make a movement "
             f"{MOVEMENT_EXAMPLES} times, with a short stop after each."
         )
         start_s, counted = None, 0
-        for time_s, made in live(client, watcher):
-            lesson.see(made, watcher)
-            if examples := lesson.enough():
+        for time_s, detected in live(client, detector):
+            collector.update(detected, detector)
+            if examples := collector.enough():
                 return examples
-            if lesson.repeats > counted:
-                counted = lesson.repeats
+            if collector.repeats > counted:
+                counted = collector.repeats
                 say(f"Movement {counted} of {MOVEMENT_EXAMPLES}.")
             start_s = time_s if start_s is None else start_s
-            if time_s - start_s > PATIENCE_S:
+            if time_s - start_s > TIMEOUT_S:
                 break
     raise ThereminError(
-        f"No gesture was seen in {PATIENCE_S:g} seconds, so nothing was taught. "
+        f"No gesture was seen in {TIMEOUT_S:g} seconds, so nothing was taught. "
         "Keep one whole hand in view, and the other out: `theremin monitor` shows the picture."
     )
 
 
-def warn_of_likeness(name: str, new: list[Example], taught: Taught, settings: Settings) -> None:
-    for other in too_like(name, new, taught, settings.gestures.in_use()):
+def warn_of_conflicts(name: str, new: list[Example], taught: Taught, settings: Settings) -> None:
+    for other in conflicting_names(name, new, taught, settings.gestures.in_use()):
         say(
             f"Warning: {name} is too like {other}, and they will be confused. "
             "Forget one, or make them more different.",

@@ -30,18 +30,18 @@ def _log_changes(console: Console, statuses: Iterator[Status]) -> None:
     """Into a pipe or a log, ten lines a second would be noise."""
     shown = None
     for status in statuses:
-        hands, words, volume = _reading(status)
-        if (state := (hands, status.muted, volume == 0 and words)) != shown:
+        hands, message, volume = _reading(status)
+        if (state := (hands, status.muted, volume == 0 and message)) != shown:
             shown = state
-            console.print(f"{hands}  {words}  volume {volume:.0%}")
+            console.print(f"{hands}  {message}  volume {volume:.0%}")
 
 
 def live_line(status: Status) -> Table:
-    (hands, words, volume), figures = _reading(status), status.figures
+    (hands, message, volume), figures = _reading(status), status.figures
     line = Table.grid(*(Column(width=w, no_wrap=True) for w in (7, 30, 5, 4, 30)), padding=(0, 1))
     line.add_row(
         hands,
-        words,
+        message,
         ProgressBar(total=1, completed=volume, complete_style="green", finished_style="green"),
         f"{volume:4.0%}",
         f"{figures.fps:3.0f} fps {figures.delay_ms:3.0f} ms  underruns: {figures.underruns}",
@@ -55,5 +55,5 @@ def _reading(status: Status) -> tuple[str, str, float]:
     return (
         (hands, "muted: `theremin unmute`", 0)
         if status.muted
-        else (hands, heard.words, heard.volume)
+        else (hands, heard.message, heard.volume)
     )

@@ -23,8 +23,8 @@ def monitor() -> None:
     os.nice(10)  # the instrument comes first
 
     from appliance.clients.monitor.main_loop import watch
-    from appliance.clients.monitor.terminal import taken_over
+    from appliance.clients.monitor.terminal import full_screen
 
     # The error is that of a terminal whose connection has dropped.
-    with stop_on_signals() as stop, taken_over() as line, suppress(OSError):
+    with stop_on_signals() as stop, full_screen() as line, suppress(OSError):
         watch(line, stop)

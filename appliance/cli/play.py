@@ -82,7 +82,7 @@ def play(
     outputs, delay_s = Outputs(wav, trace, overlay, midi), delay_ms / 1000
     field = read_calibration(calibration) if calibration else None
     frame_count = count_frames(video)
-    ((settings, field, _), *changes), words = setups_for(video, source, field)
+    ((settings, field, _), *changes), message = setups_for(video, source, field)
     inputs = [path for path in (video, calibration, source.named) if path]
     with progress(read_video(video), frame_count, "Playing") as frames:
         events = play_frames(frames, settings, delay_s, field, changes)
@@ -91,7 +91,7 @@ def play(
         f"Wrote {', '.join(str(path) for path in outputs if path)}: {summary.length_s:.1f} s, "
         f"two hands in {summary.tracked_frames} of {summary.frames} frames."
     )
-    if words:
-        say(words)
+    if message:
+        say(message)
     if summary.tracked_frames == 0:
         say("It is silent: sound needs exactly two hands. --overlay shows what was seen.", err=True)

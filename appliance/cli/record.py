@@ -54,7 +54,7 @@ def _show(elapsed_s: float) -> None:
 
 
 def _report(take: "Take") -> None:
-    track, film = take.track, take.film
+    track, video_track = take.track, take.video_track
     if track and take.length_s:
         say(f"Wrote {take.wav}: {take.length_s:.1f} s.")
         if track.gaps:
@@ -64,8 +64,8 @@ def _report(take: "Take") -> None:
                 "was late or away, or this command fell behind.",
                 err=True,
             )
-    if film and film.frames:
-        rate = f", {film.frames / take.length_s:.0f} a second" if take.length_s else ""
-        say(f"Wrote {take.video}: {film.frames} frames{rate}.")
-    elif film:
+    if video_track and video_track.frames:
+        rate = f", {video_track.frames / take.length_s:.0f} a second" if take.length_s else ""
+        say(f"Wrote {take.video}: {video_track.frames} frames{rate}.")
+    elif video_track:
         say(f"No picture came, so there is no {take.video}.", err=True)

@@ -9,11 +9,11 @@ from appliance.cli.options import with_source
 from appliance.cli.terminal import say
 from appliance.settings.file.source import Source
 from appliance.sound.cues import Cue
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
-NOTIFY_TURNS = 10
+NOTIFY_TICKS = 10
 # A slow board reopens its card at first, to lengthen the period, and that would cut the chime off.
-SETTLED_TURNS = 10
+SETTLED_TICKS = 10
 
 
 @click.command()
@@ -24,19 +24,19 @@ def serve(source: Source) -> None:
     from appliance.service.supervisor.main_loop import playing
     from appliance.system.systemd import Notifier
 
-    systemd, chimed = Notifier(), places().runtime_folder / "chimed"
+    systemd, chimed = Notifier(), app_paths().runtime_folder / "chimed"
     with playing(source, lambda line: say(line, err=True), as_service=True) as supervisor:
         systemd.tell("READY=1")
-        sound, settled_turns = None, 0
-        for turn, status in enumerate(supervisor.statuses()):
-            settled_turns = settled_turns + 1 if supervisor.reports and status.sound == sound else 0
+        sound, settled_ticks = None, 0
+        for tick, status in enumerate(supervisor.statuses()):
+            settled_ticks = settled_ticks + 1 if supervisor.reports and status.sound == sound else 0
             sound = status.sound
-            if settled_turns == SETTLED_TURNS and not chimed.exists():
+            if settled_ticks == SETTLED_TICKS and not chimed.exists():
                 with suppress(OSError):  # without the mark it would chime at every restart
                     chimed.touch()
                     if not status.muted:
-                        supervisor.desk.sound(Cue.READY)
-            if turn % NOTIFY_TURNS == 0 and supervisor.progressing:
-                why = status.faults[0].words if status.faults else ""
+                        supervisor.handler.sound(Cue.READY)
+            if tick % NOTIFY_TICKS == 0 and supervisor.progressing:
+                why = status.faults[0].message if status.faults else ""
                 systemd.tell("WATCHDOG=1", f"STATUS={status.state.capitalize()}. {why}")
         systemd.tell("STOPPING=1")

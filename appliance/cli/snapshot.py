@@ -10,9 +10,9 @@ from appliance.errors import ThereminError
 from appliance.media.output_kinds import SNAPSHOT
 from appliance.media.overwrite import drafted
 from appliance.service.control.client import Client, connected
-from appliance.service.control.protocol import Part, Status, View
+from appliance.service.control.protocol import FrameView, Status, Subsystem
 
-PATIENCE_S = 10
+TIMEOUT_S = 10
 
 
 @click.command()
@@ -34,16 +34,16 @@ def snapshot(out: Path, force: bool) -> None:
     say(f"Wrote {out}.")
 
 
-def _next_view(client: Client) -> View:
+def _next_view(client: Client) -> FrameView:
     began_s = None
     for reply in client.watch(views_hz=10):
-        if isinstance(reply, View):
+        if isinstance(reply, FrameView):
             return reply
         if isinstance(reply, Status):
             began_s = began_s or reply.uptime_s
             for fault in reply.faults:
-                if fault.part == Part.CAMERA and not reply.camera:
-                    raise ThereminError(f"There is no picture. {' '.join(fault.words.split())}")
-            if reply.uptime_s - began_s > PATIENCE_S:
+                if fault.part == Subsystem.CAMERA and not reply.camera:
+                    raise ThereminError(f"There is no picture. {' '.join(fault.message.split())}")
+            if reply.uptime_s - began_s > TIMEOUT_S:
                 break
     raise ThereminError("The camera sends no picture. Run `theremin doctor`.")

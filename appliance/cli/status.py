@@ -31,8 +31,8 @@ def status(as_json: bool) -> None:
         _print_json({"running": True, **_fields(now)})
     else:
         say(f"Theremin is {'at fault' if now.state == 'fault' else now.state}.")
-        for label, words in _rows(now, health()):
-            say_row(f"  {label:<13}", words)
+        for label, message in _rows(now, health()):
+            say_row(f"  {label:<13}", message)
 
 
 def _print_json(fields: dict[str, object]) -> None:
@@ -54,9 +54,9 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
     heard, figures = now.heard, now.figures
     yield from (("Fault", _dated(fault)) for fault in now.faults)
     if now.state == "calibrating" and now.progress:
-        yield "Prompt", now.progress.words
+        yield "Prompt", now.progress.message
     volume = f", volume {heard.volume:.0%}" if heard.pitch_hz else ""
-    yield "Hands", f"{heard.hands}: {heard.words or 'no picture yet'}{volume}"
+    yield "Hands", f"{heard.hands}: {heard.message or 'no picture yet'}{volume}"
     shift = f", octave {now.octave_shift:+d}" if now.octave_shift else ""
     yield "Preset", now.preset + shift + (", muted" if now.muted else "")
     if now.recording:
@@ -83,7 +83,7 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
 
 
 def _dated(fault: Fault) -> str:
-    return f"{fault.part.value}, {_span(time.time() - fault.unix_s)} ago: {fault.words}"
+    return f"{fault.part.value}, {_span(time.time() - fault.unix_s)} ago: {fault.message}"
 
 
 def _span(seconds: float) -> str:

@@ -31,10 +31,10 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def say_row(label: str, words: str) -> None:
+def say_row(label: str, message: str) -> None:
     """On a terminal, the words wrap beside the label. Elsewhere a row is a line, for grep."""
     width = shutil.get_terminal_size().columns - len(label) if sys.stdout.isatty() else sys.maxsize
-    lines = textwrap.wrap(words, max(width, 20), break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(message, max(width, 20), break_long_words=False, break_on_hyphens=False)
     for number, line in enumerate(lines or [""]):
         say((" " * len(label) if number else label) + line)
 

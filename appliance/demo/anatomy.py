@@ -22,7 +22,7 @@ class Joint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pose:
+class HandPose:
     spread: float = 0.4  # 0 is fingers together, 1 wide apart
     thumb_out: float = 0.5  # 0 is along the palm, 1 stretched away
     reach: tuple[float, ...] = (1, 1, 1, 1)  # index to little; less where a bend foreshortens one
@@ -42,7 +42,7 @@ PHALANGES = ((0.48, 0.88), (0.29, 0.78), (0.23, 0.68))
 WRIST_RADIUS = 0.15
 
 
-def digits(pose: Pose) -> list[list[Joint]]:
+def digits(pose: HandPose) -> list[list[Joint]]:
     """The joints of the thumb and of each finger, from base to tip."""
     thumb = [Joint(-0.065, -0.13, 0.105 * pose.girth)]
     angle_rad = -0.62 - 0.3 * pose.thumb_out
@@ -62,7 +62,7 @@ def digits(pose: Pose) -> list[list[Joint]]:
     return chains
 
 
-def forearm(pose: Pose) -> list[Joint]:
+def forearm(pose: HandPose) -> list[Joint]:
     wrist = Joint(0, 0, WRIST_RADIUS * pose.girth)
     down_rad = math.pi + pose.arm_lean_rad
     return [
@@ -73,7 +73,7 @@ def forearm(pose: Pose) -> list[Joint]:
     ]
 
 
-def palm_distance(x: Field, y: Field, pose: Pose) -> Field:
+def palm_distance(x: Field, y: Field, pose: HandPose) -> Field:
     """The palm is a fan of bones from the heel to the knuckles, with a pad on its outer side."""
     distance = limb_distance(
         x, y, [Joint(0.07, -0.14, 0.115 * pose.girth), Joint(0.135, -0.38, 0.08 * pose.girth)]

@@ -6,22 +6,22 @@ import cv2
 import numpy as np
 
 from appliance.demo import anatomy
-from appliance.demo.anatomy import Field, Pose
-from appliance.demo.skin import Look, paint
+from appliance.demo.anatomy import Field, HandPose
+from appliance.demo.skin import Appearance, paint
 from appliance.vision.frame import Picture
 
 PALEST_BGR = np.array((178, 196, 236))
 DARKEST_BGR = np.array((42, 58, 92))
 
 
-class Sprite(NamedTuple):
+class HandSprite(NamedTuple):
     bgra: Picture  # straight alpha
     coverage: Picture  # how much of each pixel is hand, which ends at the wrist
 
 
 def draw_hand(
-    pose: Pose, look: Look, length_px: float = 150, size_px: tuple[int, int] = (192, 320)
-) -> Sprite:
+    pose: HandPose, look: Appearance, length_px: float = 150, size_px: tuple[int, int] = (192, 320)
+) -> HandSprite:
     """Fingers at the top, thumb on the left, the arm running off the bottom."""
     digits = anatomy.digits(pose)
     joints = [joint for digit in digits for joint in digit]
@@ -35,18 +35,18 @@ def draw_hand(
 
     alpha = np.clip(0.5 - distance * length_px / 1.3, 0, 1)
     before_wrist = np.clip(0.5 - y * length_px, 0, 1)
-    return Sprite(_bytes(np.dstack([lit, 255 * alpha])), _bytes(255 * alpha * before_wrist))
+    return HandSprite(_bytes(np.dstack([lit, 255 * alpha])), _bytes(255 * alpha * before_wrist))
 
 
-def random_hand(rng: np.random.Generator) -> Sprite:
+def random_hand(rng: np.random.Generator) -> HandSprite:
     """A left or right hand of any skin tone, about 150 px long, on 192 x 320 px."""
     sprite = draw_hand(*random_pose_and_look(rng), rng.uniform(144, 154))
     return mirrored(sprite) if rng.random() < 0.5 else sprite
 
 
-def random_pose_and_look(rng: np.random.Generator) -> tuple[Pose, Look]:
+def random_pose_and_look(rng: np.random.Generator) -> tuple[HandPose, Appearance]:
     bent = rng.random(4) < rng.choice([0, 0.5], p=[0.75, 0.25])
-    pose = Pose(
+    pose = HandPose(
         spread=rng.uniform(0, 1),
         thumb_out=rng.uniform(0, 1),
         reach=tuple(np.where(bent, rng.uniform(0.35, 0.8, 4), rng.uniform(0.93, 1.03, 4)).tolist()),
@@ -54,7 +54,7 @@ def random_pose_and_look(rng: np.random.Generator) -> tuple[Pose, Look]:
         arm_lean_rad=rng.uniform(-0.15, 0.15),
     )
     skin = PALEST_BGR + rng.uniform(0, 1) * (DARKEST_BGR - PALEST_BGR)
-    look = Look(
+    look = Appearance(
         skin_bgr=tuple((skin * rng.uniform(0.95, 1.05, 3)).tolist()),
         palm_side=rng.random() < 0.6,
         light_xy=(rng.uniform(-0.9, 0.9), rng.uniform(-0.9, 0.9)),
@@ -64,12 +64,12 @@ def random_pose_and_look(rng: np.random.Generator) -> tuple[Pose, Look]:
     return pose, look
 
 
-def mirrored(sprite: Sprite) -> Sprite:
-    return Sprite(sprite.bgra[:, ::-1].copy(), sprite.coverage[:, ::-1].copy())
+def mirrored(sprite: HandSprite) -> HandSprite:
+    return HandSprite(sprite.bgra[:, ::-1].copy(), sprite.coverage[:, ::-1].copy())
 
 
 def _model(
-    x: Field, y: Field, pose: Pose, digits: list[list[anatomy.Joint]]
+    x: Field, y: Field, pose: HandPose, digits: list[list[anatomy.Joint]]
 ) -> tuple[Field, Field]:
     """Signed distance to the outline, and the surface's height towards the lens."""
     thumb, *fingers = (anatomy.limb_distance(x, y, digit) for digit in digits)
@@ -91,7 +91,7 @@ def _dome(depth: Field, radius: float, thickness: float) -> Field:
     return thickness * np.sqrt(1 - (1 - np.clip(depth / radius, 0, 1)) ** 2)
 
 
-def _light(colour: Field, height_px: Field, look: Look, length_px: float) -> Field:
+def _light(colour: Field, height_px: Field, look: Appearance, length_px: float) -> Field:
     surface = cv2.GaussianBlur(height_px, (0, 0), 0.008 * length_px)
     slope_y, slope_x = np.gradient(surface)
     lamp_x, lamp_y = look.light_xy

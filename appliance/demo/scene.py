@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from appliance.demo.anatomy import Field, Pose
-from appliance.demo.hands import Sprite, draw_hand, mirrored
-from appliance.demo.skin import Look, mottle
+from appliance.demo.anatomy import Field, HandPose
+from appliance.demo.hands import HandSprite, draw_hand, mirrored
+from appliance.demo.skin import Appearance, mottle
 from appliance.vision.frame import Frame, Picture
 
 WIDTH_PX, HEIGHT_PX = 640, 480
@@ -28,8 +28,8 @@ class Placing(NamedTuple):
 
 def film(path: Callable[[float], Placing], duration_s: float, fps: float = 60) -> Iterator[Frame]:
     """Frames as a camera sees them: the player's right hand is on the picture's left."""
-    pitch_hand = _Cutout(_draw(Pose(spread=0.3, thumb_out=0.45, arm_lean_rad=0.06), seed=1))
-    volume_hand = _Cutout(mirrored(_draw(Pose(spread=0.2, thumb_out=0.35), seed=2)))
+    pitch_hand = _HandLayer(_draw(HandPose(spread=0.3, thumb_out=0.45, arm_lean_rad=0.06), seed=1))
+    volume_hand = _HandLayer(mirrored(_draw(HandPose(spread=0.2, thumb_out=0.35), seed=2)))
     rng = np.random.default_rng(0)
     ceiling = _ceiling(rng)
     # Drawing fresh noise would cost more than the rest of a frame, so each takes a window of this.
@@ -46,14 +46,14 @@ def film(path: Callable[[float], Placing], duration_s: float, fps: float = 60) -
         yield Frame(index / fps, np.asarray(cv2.flip(noisy, 1), np.uint8))
 
 
-def _draw(pose: Pose, seed: int) -> Sprite:
-    return draw_hand(pose, Look(seed=seed), length_px=230, size_px=(256, 760))
+def _draw(pose: HandPose, seed: int) -> HandSprite:
+    return draw_hand(pose, Appearance(seed=seed), length_px=230, size_px=(256, 760))
 
 
-class _Cutout:
+class _HandLayer:
     """A sprite and its measures, in pixels from its top left corner."""
 
-    def __init__(self, sprite: Sprite) -> None:
+    def __init__(self, sprite: HandSprite) -> None:
         # Premultiplied, so that resampling does not bleed hidden colour into the outline.
         self._bgra = cv2.cvtColor(sprite.bgra, cv2.COLOR_RGBA2mRGBA)
         moments = cv2.moments(sprite.coverage)

@@ -17,7 +17,7 @@ PALM_LINES = (
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     skin_bgr: tuple[float, ...] = (135, 162, 208)
     palm_side: bool = True  # else the back, with nails
     light_xy: tuple[float, float] = (-0.35, -0.45)  # where the lamp is; (0, 0) is at the lens
@@ -25,23 +25,25 @@ class Look:
     seed: int = 0
 
 
-def paint(x: Field, y: Field, digits: list[list[Joint]], look: Look) -> tuple[Field, Field]:
+def paint(x: Field, y: Field, digits: list[list[Joint]], look: Appearance) -> tuple[Field, Field]:
     """BGR colour before lighting, and relief in hands."""
     rng = np.random.default_rng(look.seed)
     colour = np.full((len(y), x.shape[1], 3), look.skin_bgr, np.float32)
     size = colour.shape[1], colour.shape[0]
-    flush = 0.03 * mottle(rng, size, 9) + sum(0.09 * _spot(x, y, d[-1], 1.6) for d in digits)
+    flush = 0.03 * mottle(rng, size, 9) + sum(
+        0.09 * _gaussian_blob(x, y, d[-1], 1.6) for d in digits
+    )
     creases = np.sum([_joint_creases(x, y, digit, look.palm_side) for digit in digits], axis=0)
     if look.palm_side:
         # Palms are paler than backs, most of all on dark skin.
         pale = 0.4 * np.clip(0.4 - y * 8, 0, 1)[..., None]
         colour += pale * (np.array((150, 170, 218), np.float32) - colour)
         creases += sum(_line(x, y, line, 0.006) for line in PALM_LINES)
-        relief = 0.022 * _spot(x, y, Joint(-0.11, -0.17, 0.1))
-        relief += 0.014 * _spot(x, y, Joint(0.13, -0.19, 0.09))
-        relief -= 0.025 * _spot(x, y, Joint(0.0, -0.31, 0.11))
+        relief = 0.022 * _gaussian_blob(x, y, Joint(-0.11, -0.17, 0.1))
+        relief += 0.014 * _gaussian_blob(x, y, Joint(0.13, -0.19, 0.09))
+        relief -= 0.025 * _gaussian_blob(x, y, Joint(0.0, -0.31, 0.11))
     else:
-        knuckles = sum(_spot(x, y, digit[0], 0.7) for digit in digits[1:])
+        knuckles = sum(_gaussian_blob(x, y, digit[0], 0.7) for digit in digits[1:])
         tendons = sum(_line(x, y, ((d[0].x * 0.3, -0.1), d[0][:2]), 0.018) for d in digits[1:])
         relief = np.asarray(0.012 * knuckles + 0.0025 * tendons)
         flush += 0.05 * knuckles
@@ -63,7 +65,7 @@ def mottle(rng: np.random.Generator, size_px: tuple[int, int], cells: int) -> Fi
     return np.asarray(cv2.resize(coarse, size_px, interpolation=cv2.INTER_CUBIC), np.float32)
 
 
-def _spot(x: Field, y: Field, joint: Joint, scale: float = 1) -> Field:
+def _gaussian_blob(x: Field, y: Field, joint: Joint, scale: float = 1) -> Field:
     width = joint.radius * scale
     return np.exp(-(((x - joint.x) / width) ** 2)) * np.exp(-(((y - joint.y) / width) ** 2))
 

@@ -3,15 +3,15 @@
 import math
 from typing import NamedTuple
 
-from appliance.gestures.detector import Made, Watcher
+from appliance.gestures.detector import DetectedGesture, GestureDetector
 from appliance.settings.schema.gesture_names import folded
 from appliance.settings.schema.gestures import Gestures
 
 HOLD_S = 0.6  # from the first look at the arming pose; a hand passes through a shape in less
 
 
-class Call(NamedTuple):
-    made: Made
+class GestureEvent(NamedTuple):
+    detected: DetectedGesture
     arming: bool = False
     commanding: bool = False
 
@@ -22,27 +22,31 @@ class Arming:
     def __init__(self, settings: Gestures) -> None:
         self._arm, self._armed_s = folded(settings.arm), settings.armed_s
         self._bound = settings.bound()
-        self._offered: Made | None = None  # the arming pose, until it has been held for long enough
+        self._offered: DetectedGesture | None = (
+            None  # the arming pose, until it has been held for long enough
+        )
         self._from_s = self._until_s = -math.inf
 
-    def see(self, time_s: float, gestures: list[Made], watcher: Watcher) -> list[Call]:
+    def update(
+        self, time_s: float, gestures: list[DetectedGesture], detector: GestureDetector
+    ) -> list[GestureEvent]:
         """Of the gestures that the watcher has just given, those that are worth reporting."""
-        calls = []
-        for made in gestures:
-            name = folded(made.name or "")
-            if name in self._bound and self._from_s <= made.start_s <= self._until_s:
+        events = []
+        for detected in gestures:
+            name = folded(detected.name or "")
+            if name in self._bound and self._from_s <= detected.start_s <= self._until_s:
                 self._until_s, self._offered = -math.inf, None
-                calls.append(Call(made, commanding=True))
+                events.append(GestureEvent(detected, commanding=True))
             # `correct` is about the last gesture, and the hand has yet to get to the keyboard.
-            elif not (made.again or made.leaving):
-                calls.append(Call(made))
-            if name == self._arm and not (made.again or made.stroke):
-                self._offered = made
-        held = watcher.held
-        if held and folded(held[-1].verdict.name or "") == self._arm:
-            if self._offered and watcher.held_s >= HOLD_S:
-                calls.append(Call(self._offered, arming=True))
+            elif not (detected.again or detected.leaving):
+                events.append(GestureEvent(detected))
+            if name == self._arm and not (detected.again or detected.stroke):
+                self._offered = detected
+        held = detector.held
+        if held and folded(held[-1].recognition.name or "") == self._arm:
+            if self._offered and detector.held_s >= HOLD_S:
+                events.append(GestureEvent(self._offered, arming=True))
                 self._offered, self._from_s, self._until_s = None, time_s, time_s
             if time_s <= self._until_s:
                 self._until_s = time_s + self._armed_s
-        return calls
+        return events

@@ -5,158 +5,178 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from appliance.gestures.features.close_up import Segmenter, look_closely
+from appliance.gestures.features.close_up import Segmenter, close_up_silhouette
 from appliance.gestures.features.examples import Example
-from appliance.gestures.features.position import Spot, gap, spot_of
-from appliance.gestures.matching.recogniser import Verdict
-from appliance.gestures.matching.shapes import Shapes
-from appliance.gestures.strokes import LEAST_REACH, Stroke, Strokes
+from appliance.gestures.features.position import HandPosition, position_of, separation
+from appliance.gestures.matching.recogniser import Recognition
+from appliance.gestures.matching.shapes import ShapeIndex
+from appliance.gestures.strokes import MIN_REACH, Stroke, StrokeSegmenter
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 
-Judge = Callable[[Example], Verdict]
+Classifier = Callable[[Example], Recognition]
 
-LOOK_EVERY_S = 0.09  # which is every third frame at 30 fps
-AGREEING_LOOKS = 3
+OBSERVE_EVERY_S = 0.09  # which is every third frame at 30 fps
+AGREEING_OBSERVATIONS = 3
 HELD_PER_S = 0.7  # sizes of the hand; one that is faster is on its way somewhere
 SAME_SHAPE = 0.22
 AWAY_S = 0.15  # a pose that comes back after this is made anew
-KEPT_LOOKS = 30
+KEPT_OBSERVATIONS = 30
 
 
-class Look(NamedTuple):
-    spot: Spot
+class Observation(NamedTuple):
+    position: HandPosition
     silhouette: bytes
-    verdict: Verdict
+    recognition: Recognition
 
 
-class Made(NamedTuple):
+class DetectedGesture(NamedTuple):
     """A gesture, recognised or not."""
 
     example: Example
-    verdict: Verdict
+    recognition: Recognition
     start_s: float
     stroke: Stroke | None = None
     again: bool = False  # the pose of before, after the hand has moved
 
     @property
     def name(self) -> str | None:
-        return self.verdict.name
+        return self.recognition.name
 
     @property
     def leaving(self) -> bool:
         return bool(self.stroke and self.stroke.leaving)
 
 
-class Watcher:
-    def __init__(self, network: Segmenter, judge: Judge) -> None:
-        self._network, self._judge = network, judge
-        self._strokes = Strokes()
-        self._looks: deque[Look] = deque(maxlen=KEPT_LOOKS)  # in a row, and alike
-        self._stray: Look | None = None
+class GestureDetector:
+    def __init__(self, network: Segmenter, classify: Classifier) -> None:
+        self._network, self._classify = network, classify
+        self._strokes = StrokeSegmenter()
+        self._run: deque[Observation] = deque(maxlen=KEPT_OBSERVATIONS)  # in a row, and alike
+        self._outlier: Observation | None = None
         self._held_since_s = self._seen_s = -math.inf
-        self._last_spot: Spot | None = None  # when the last look was due
-        self._told: Look | None = None  # the last pose
+        self._last_position: HandPosition | None = None  # when the last look was due
+        self._reported: Observation | None = None  # the last pose
         self._changed_s = -math.inf  # when one pose last gave way to a recognised other
         self._in_view = False
         self._settled = False  # whether this run of looks has been dealt with
         self._moving_shape: bytes | None = None
 
     @property
-    def held(self) -> list[Look]:
+    def held(self) -> list[Observation]:
         """The latest looks at the pose that is being held, if one is."""
-        return list(self._looks) if len(self._looks) >= AGREEING_LOOKS else []
+        return list(self._run) if len(self._run) >= AGREEING_OBSERVATIONS else []
 
     @property
     def held_s(self) -> float:
-        return self._looks[-1].spot.time_s - self._held_since_s if self.held else 0
+        return self._run[-1].position.time_s - self._held_since_s if self.held else 0
 
-    def see(self, frame: Frame, hands: Hands, may_look: bool = True) -> list[Made]:
+    def update(self, frame: Frame, hands: Hands, may_observe: bool = True) -> list[DetectedGesture]:
         """A caller that has fallen behind catches up by forbidding the costly looks."""
-        spot = spot_of(hands.outlines_px[0], frame) if hands.count == 1 else None
-        self._in_view = spot is not None
-        if spot:
+        position = position_of(hands.outlines_px[0], frame) if hands.count == 1 else None
+        self._in_view = position is not None
+        if position:
             self._seen_s = frame.time_s
         elif frame.time_s - self._seen_s > AWAY_S:
-            self._looks.clear()
-            self._told = self._last_spot = None
-        made = list(self._moved(self._strokes.see(frame.time_s, spot)))
-        before = self._last_spot
-        if spot and may_look and (not before or spot.time_s - before.time_s >= LOOK_EVERY_S):
-            self._last_spot = spot
-            held = not before or _stays(before, spot)
+            self._run.clear()
+            self._reported = self._last_position = None
+        detected = list(self._stroke_gesture(self._strokes.update(frame.time_s, position)))
+        before = self._last_position
+        if (
+            position
+            and may_observe
+            and (not before or position.time_s - before.time_s >= OBSERVE_EVERY_S)
+        ):
+            self._last_position = position
+            held = not before or _is_still(before, position)
             wanted = held or (self._strokes.under_way and not self._moving_shape)
             shape = None
             if wanted:
-                shape = look_closely(self._network, frame.bgr, hands.outlines_px[0], tracked=True)
+                shape = close_up_silhouette(
+                    self._network, frame.bgr, hands.outlines_px[0], tracked=True
+                )
             if self._strokes.under_way:
                 self._moving_shape = self._moving_shape or shape
-            made += self._posed(spot, shape if held else None)
-        return made
+            detected += self._observe_pose(position, shape if held else None)
+        return detected
 
-    def finish(self) -> list[Made]:
+    def finish(self) -> list[DetectedGesture]:
         """A recording has ended, perhaps in mid-movement."""
-        return list(self._moved(self._strokes.end(out_of_view=not self._in_view)))
+        return list(self._stroke_gesture(self._strokes.end(out_of_view=not self._in_view)))
 
-    def _moved(self, stroke: Stroke | None) -> Iterator[Made]:
+    def _stroke_gesture(self, stroke: Stroke | None) -> Iterator[DetectedGesture]:
         if stroke is None:
             return
         example, self._moving_shape = Example(self._moving_shape, stroke.track), None
-        made = Made(example, self._judge(example), stroke.start_s, stroke)
+        detected = DetectedGesture(example, self._classify(example), stroke.start_s, stroke)
         # Otherwise it only led to the new pose that has been told meanwhile.
-        if made.name or self._changed_s < stroke.end_s:
-            yield made
+        if detected.name or self._changed_s < stroke.end_s:
+            yield detected
 
-    def _posed(self, spot: Spot, silhouette: bytes | None) -> Iterator[Made]:
-        looks = self._looks
+    def _observe_pose(
+        self, position: HandPosition, silhouette: bytes | None
+    ) -> Iterator[DetectedGesture]:
+        run = self._run
         if silhouette is None:
-            looks.clear()
+            run.clear()
             return
-        self._take(Look(spot, silhouette, self._judge(Example(silhouette))))
-        look = looks[-1]
-        if self._settled or len(looks) < AGREEING_LOOKS:
+        self._extend_run(Observation(position, silhouette, self._classify(Example(silhouette))))
+        observation = run[-1]
+        if self._settled or len(run) < AGREEING_OBSERVATIONS:
             return
-        self._settled, told, self._told = True, self._told, look
-        again = bool(told and _alike(told, look))
-        if told and not look.verdict.name and _same_shape(told, look):
-            self._told = told  # a pose on the edge of being recognised must not stutter
+        self._settled, reported, self._reported = True, self._reported, observation
+        again = bool(reported and _alike(reported, observation))
+        if reported and not observation.recognition.name and _same_shape(reported, observation):
+            self._reported = reported  # a pose on the edge of being recognised must not stutter
             return
         stroke = self._strokes.so_far()
-        if stroke and self._judge(Example(track=stroke.track)).name:
+        if stroke and self._classify(Example(track=stroke.track)).name:
             return  # the movement is the gesture, and the hand has merely come to rest
         if stroke or not again:
-            if told and look.verdict.name and not again:
-                self._changed_s = spot.time_s
-            yield Made(Example(look.silhouette), look.verdict, self._held_since_s, again=again)
+            if reported and observation.recognition.name and not again:
+                self._changed_s = position.time_s
+            yield DetectedGesture(
+                Example(observation.silhouette),
+                observation.recognition,
+                self._held_since_s,
+                again=again,
+            )
 
-    def _take(self, look: Look) -> None:
+    def _extend_run(self, observation: Observation) -> None:
         """One stray look does not end a run. If the next agrees with it, it began a new one."""
-        looks, stray, self._stray = self._looks, self._stray, None
-        if looks:
-            recent, first = list(looks)[-2:][0].spot, looks[0].spot
-            if not _stays(recent, look.spot) or gap(first, look.spot) > LEAST_REACH:
-                looks.clear()
-                stray = None
-        if looks and _alike(looks[-1], look):
-            looks.append(look)
-        elif len(looks) > 1 and not stray:
-            self._stray = look
+        run, outlier, self._outlier = self._run, self._outlier, None
+        if run:
+            recent, first = list(run)[-2:][0].position, run[0].position
+            if (
+                not _is_still(recent, observation.position)
+                or separation(first, observation.position) > MIN_REACH
+            ):
+                run.clear()
+                outlier = None
+        if run and _alike(run[-1], observation):
+            run.append(observation)
+        elif len(run) > 1 and not outlier:
+            self._outlier = observation
         else:
-            begun = [stray, look] if looks and stray and _alike(stray, look) else [look]
-            looks.clear()
-            looks.extend(begun)
-            self._held_since_s, self._settled = begun[0].spot.time_s, False
+            begun = (
+                [outlier, observation]
+                if run and outlier and _alike(outlier, observation)
+                else [observation]
+            )
+            run.clear()
+            run.extend(begun)
+            self._held_since_s, self._settled = begun[0].position.time_s, False
 
 
-def _stays(earlier: Spot, spot: Spot) -> bool:
+def _is_still(earlier: HandPosition, position: HandPosition) -> bool:
     # Over a shorter time than this, the tracker's own steps would count as speed.
-    return gap(earlier, spot) < HELD_PER_S * max(spot.time_s - earlier.time_s, 0.2)
+    return separation(earlier, position) < HELD_PER_S * max(position.time_s - earlier.time_s, 0.2)
 
 
-def _same_shape(one: Look, other: Look) -> bool:
-    return Shapes([other.silhouette], stored=False).distance(one.silhouette) < SAME_SHAPE
+def _same_shape(one: Observation, other: Observation) -> bool:
+    return ShapeIndex([other.silhouette], stored=False).distance(one.silhouette) < SAME_SHAPE
 
 
-def _alike(one: Look, other: Look) -> bool:
-    name = one.verdict.name
-    return name == other.verdict.name and (name is not None or _same_shape(one, other))
+def _alike(one: Observation, other: Observation) -> bool:
+    name = one.recognition.name
+    return name == other.recognition.name and (name is not None or _same_shape(one, other))

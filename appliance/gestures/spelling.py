@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.gestures.detector import Made, Watcher
+from appliance.gestures.detector import DetectedGesture, GestureDetector
 
 
 class Speller:
@@ -11,15 +11,19 @@ class Speller:
         self._pause_s = pause_s
         self._signed_s = -math.inf  # when a recognised gesture was last in view
 
-    def see(self, gestures: list[Made], watcher: Watcher) -> str:
+    def update(self, gestures: list[DetectedGesture], detector: GestureDetector) -> str:
         """What this adds to the text."""
         before = len(self.text)
-        for made in gestures:
-            if made.name and not made.leaving:
-                paused = self.text and made.start_s - self._signed_s >= self._pause_s
-                self.text += (" " if paused else "") + made.name
-                self._signed_s = made.stroke.end_s if made.stroke else made.start_s
-        held = watcher.held
-        if held and held[-1].verdict.name and held[0].spot.time_s - self._signed_s < self._pause_s:
-            self._signed_s = held[-1].spot.time_s
+        for detected in gestures:
+            if detected.name and not detected.leaving:
+                paused = self.text and detected.start_s - self._signed_s >= self._pause_s
+                self.text += (" " if paused else "") + detected.name
+                self._signed_s = detected.stroke.end_s if detected.stroke else detected.start_s
+        held = detector.held
+        if (
+            held
+            and held[-1].recognition.name
+            and held[0].position.time_s - self._signed_s < self._pause_s
+        ):
+            self._signed_s = held[-1].position.time_s
         return self.text[before:]

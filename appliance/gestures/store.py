@@ -8,11 +8,11 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.gestures.features.examples import Example, Taught
 from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
-from appliance.storage.atomic import turn_to_write
+from appliance.storage.atomic import write_lock
 from appliance.storage.versioned_json import read_stored, write_stored
 
-MOST_GESTURES = 250
-MOST_EXAMPLES = 4000  # which keeps the file under `versioned_json.LARGEST_BYTES`
+MAX_GESTURES = 250
+MAX_EXAMPLES = 4000  # which keeps the file under `versioned_json.LARGEST_BYTES`
 
 
 def read_store(path: Path) -> Taught:
@@ -22,13 +22,13 @@ def read_store(path: Path) -> Taught:
     return read_gestures(path, "Put a copy in its place, or delete it and teach again.")
 
 
-def read_gestures(path: Path, cure: str) -> Taught:
+def read_gestures(path: Path, hint: str) -> Taught:
     if os.path.exists(path) and not path.is_file():
         raise ThereminError(f"{path} is a folder, a device or a pipe. Name a file of gestures.")
     taught: Taught = {}
-    for name, examples in read_stored(path, Taught, cure).items():
+    for name, examples in read_stored(path, Taught, hint).items():
         if not examples:
-            raise ThereminError(f"{path} is damaged at the gesture {name[:40]!r}. {cure}")
+            raise ThereminError(f"{path} is damaged at the gesture {name[:40]!r}. {hint}")
         try:
             add(taught, checked_name(name), examples)
         except ThereminError as error:
@@ -41,7 +41,7 @@ def changing(path: Path) -> Iterator[Taught]:
     """What the block leaves in it is saved. Another command waits for its turn."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(turn_to_write(path))
+            stack.enter_context(write_lock(path))
         except OSError as error:
             raise ThereminError(
                 f"Cannot write {path}: {error.strerror}. Name another with --store."
@@ -67,9 +67,9 @@ def add(taught: Taught, name: str, examples: Iterable[Example]) -> int:
     name = spelling(taught, name) or name.strip()
     old = taught.get(name, [])
     taught[name] = list(dict.fromkeys([*old, *examples]))
-    if len(taught) > MOST_GESTURES or sum(map(len, taught.values())) > MOST_EXAMPLES:
+    if len(taught) > MAX_GESTURES or sum(map(len, taught.values())) > MAX_EXAMPLES:
         raise ThereminError(
-            f"A store holds at most {MOST_GESTURES} gestures and {MOST_EXAMPLES} examples, and "
+            f"A store holds at most {MAX_GESTURES} gestures and {MAX_EXAMPLES} examples, and "
             f"{name!r} would pass that. Forget some, or use fewer."
         )
     return len(taught[name]) - len(old)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.gestures.features.position import Spot, gap, offset
+from appliance.gestures.features.position import HandPosition, offset, separation
 from appliance.gestures.matching.trajectories import is_straight, track_of
 
 STILL = 0.09  # a hand that stays within this many of its own sizes has not moved
-LEAST_REACH = 0.4  # fingers alone move the palm by less
+MIN_REACH = 0.4  # fingers alone move the palm by less
 # A stroke ends after a standstill this long, or up to twice that if it was slow, since a slow wave
 # lingers at each turn.
 END_S, SLOW_PER_S = 0.45, 2.0
@@ -26,9 +26,9 @@ class Stroke(NamedTuple):
     leaving: bool = False  # straight out of view from a standstill, as after any gesture
 
 
-class Strokes:
+class StrokeSegmenter:
     def __init__(self) -> None:
-        self._spots: list[Spot] = []  # each is more than STILL from the one before
+        self._positions: list[HandPosition] = []  # each is more than STILL from the one before
         self._stays_s: list[float] = []  # how long the hand stayed at each
         self._seen_s = -math.inf
         self._empty_since_s = math.inf
@@ -36,34 +36,39 @@ class Strokes:
 
     @property
     def under_way(self) -> bool:
-        return bool(self._spots) and gap(self._spots[0], self._spots[-1]) > LEAST_REACH
+        return (
+            bool(self._positions)
+            and separation(self._positions[0], self._positions[-1]) > MIN_REACH
+        )
 
     def so_far(self) -> Stroke | None:
         """What has been drawn, if the hand stays where it is. Its way in counts for nothing."""
-        stroke = self._stroke(0, len(self._spots))
+        stroke = self._stroke(0, len(self._positions))
         return None if self._arriving and stroke and is_straight(stroke.track) else stroke
 
-    def see(self, time_s: float, spot: Spot | None) -> Stroke | None:
+    def update(self, time_s: float, position: HandPosition | None) -> Stroke | None:
         """The stroke that has just ended, if one has."""
-        if spot is None:
+        if position is None:
             self._empty_since_s = min(self._empty_since_s, time_s)
             return self.end() if time_s - self._seen_s > GONE_S else None
         self._seen_s = time_s
-        if not self._spots:
+        if not self._positions:
             # One that is there as a recording starts is found a frame or two late.
-            self._arriving = time_s - self._empty_since_s > PAUSE_S and spot.at_border
-        if not self._spots or gap(self._spots[-1], spot) > STILL:
-            self._spots.append(spot)
+            self._arriving = time_s - self._empty_since_s > PAUSE_S and position.at_border
+        if not self._positions or separation(self._positions[-1], position) > STILL:
+            self._positions.append(position)
             self._stays_s.append(0)
-            if time_s - self._spots[0].time_s - self._stays_s[0] > LONGEST_S:
+            if time_s - self._positions[0].time_s - self._stays_s[0] > LONGEST_S:
                 self._restart()
             return None
-        stay_s = self._stays_s[-1] = time_s - self._spots[-1].time_s
+        stay_s = self._stays_s[-1] = time_s - self._positions[-1].time_s
         if self._arriving and stay_s > PAUSE_S:
             if not self.so_far():
                 self._restart()
             self._arriving = False
-        if len(self._spots) == 1 or stay_s < END_S * min(max(SLOW_PER_S / self._top_speed(), 1), 2):
+        if len(self._positions) == 1 or stay_s < END_S * min(
+            max(SLOW_PER_S / self._top_speed(), 1), 2
+        ):
             return None
         stroke = self.so_far()
         self._restart()
@@ -71,33 +76,37 @@ class Strokes:
 
     def end(self, out_of_view: bool = True) -> Stroke | None:
         """The hand has gone, or the frames have."""
-        count = len(self._spots)
+        count = len(self._positions)
         stroke = self._stroke(0, count)
         pauses = [number for number, stay_s in enumerate(self._stays_s) if stay_s > PAUSE_S]
-        if out_of_view and stroke and pauses and self._spots[-1].at_border:
+        if out_of_view and stroke and pauses and self._positions[-1].at_border:
             way_out = self._stroke(pauses[-1], count)
             if way_out and is_straight(way_out.track):
                 stroke = self._stroke(0, pauses[-1] + 1) or way_out._replace(leaving=True)
-        self._spots, self._stays_s = [], []
+        self._positions, self._stays_s = [], []
         return stroke
 
     def _restart(self) -> None:
-        self._spots, self._stays_s, self._arriving = self._spots[-1:], self._stays_s[-1:], False
+        self._positions, self._stays_s, self._arriving = (
+            self._positions[-1:],
+            self._stays_s[-1:],
+            False,
+        )
 
     def _top_speed(self) -> float:
         """In sizes of the hand a second."""
         return max(
-            gap(start, end) / max(end.time_s - start.time_s, 1e-3)
-            for start, end in zip(self._spots, self._spots[1:], strict=False)
+            separation(start, end) / max(end.time_s - start.time_s, 1e-3)
+            for start, end in zip(self._positions, self._positions[1:], strict=False)
         )
 
     def _stroke(self, first: int, stop: int) -> Stroke | None:
-        spots = self._spots[first:stop]
-        if len(spots) < 2:
+        positions = self._positions[first:stop]
+        if len(positions) < 2:
             return None
-        points = np.array([offset(spots[0], spot) for spot in spots])
-        if np.linalg.norm(np.ptp(points, axis=0)) < LEAST_REACH:
+        points = np.array([offset(positions[0], position) for position in positions])
+        if np.linalg.norm(np.ptp(points, axis=0)) < MIN_REACH:
             return None
         length = float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
-        start_s = spots[0].time_s + self._stays_s[first]
-        return Stroke(track_of(points), start_s, spots[-1].time_s, length)
+        start_s = positions[0].time_s + self._stays_s[first]
+        return Stroke(track_of(points), start_s, positions[-1].time_s, length)

@@ -1,12 +1,12 @@
 """Works out from a stretch of video which one gesture is being shown, and picks its examples."""
 
-from appliance.gestures.detector import Look, Made, Watcher
+from appliance.gestures.detector import DetectedGesture, GestureDetector, Observation
 from appliance.gestures.features.examples import Example
 from appliance.gestures.matching.recogniser import FARTHEST_MOVEMENT
-from appliance.gestures.matching.trajectories import Tracks
+from appliance.gestures.matching.trajectories import TrackIndex
 
 POSE_EXAMPLES, POSE_S = 5, 2.0
-MOVEMENT_EXAMPLES, MOST_MOVEMENTS = 3, 20
+MOVEMENT_EXAMPLES, MAX_MOVEMENTS = 3, 20
 # The way back from a swipe is as long as the swipe, so the first kind of stroke has a head start.
 HEAD_START = 1.4
 # Before a hand goes out of view, so long a standstill makes it a pose, and not a swipe.
@@ -15,29 +15,29 @@ POSE_BEFORE_LEAVING_S = 0.9
 SETTLING = 0.8
 
 
-class Lesson:
+class ExampleCollector:
     def __init__(self) -> None:
-        self._kinds: list[list[Made]] = []  # strokes that are like each other
-        self._leaving: Made | None = None
-        self._held: list[Look] = []
+        self._kinds: list[list[DetectedGesture]] = []  # strokes that are like each other
+        self._leaving: DetectedGesture | None = None
+        self._held: list[Observation] = []
         self._held_s = 0.0
 
-    def see(self, gestures: list[Made], watcher: Watcher) -> None:
-        if watcher.held_s > self._held_s:
-            self._held, self._held_s = watcher.held, watcher.held_s
-        for made in gestures:
-            if made.leaving:
-                self._leaving = made
-            elif made.stroke:
-                self._sort(made, made.stroke.track)
+    def update(self, gestures: list[DetectedGesture], detector: GestureDetector) -> None:
+        if detector.held_s > self._held_s:
+            self._held, self._held_s = detector.held, detector.held_s
+        for detected in gestures:
+            if detected.leaving:
+                self._leaving = detected
+            elif detected.stroke:
+                self._sort(detected, detected.stroke.track)
 
-    def _sort(self, made: Made, track: bytes) -> None:
-        for kind in self._kinds[-MOST_MOVEMENTS:]:
-            first = Tracks([kind[0].example.track or track])
+    def _sort(self, detected: DetectedGesture, track: bytes) -> None:
+        for kind in self._kinds[-MAX_MOVEMENTS:]:
+            first = TrackIndex([kind[0].example.track or track])
             if first.distances(track)[0] < FARTHEST_MOVEMENT:
-                kind.append(made)
+                kind.append(detected)
                 return
-        self._kinds.append([made])
+        self._kinds.append([detected])
 
     @property
     def repeats(self) -> int:
@@ -47,20 +47,23 @@ class Lesson:
     def enough(self) -> list[Example]:
         """For a player who is still before the camera: nothing until more would add little."""
         if self.repeats >= MOVEMENT_EXAMPLES:
-            return [made.example for made in max(self._kinds, key=len)]
+            return [detected.example for detected in max(self._kinds, key=len)]
         return self._pose() if self._held_s >= POSE_S and self.repeats < 2 else []
 
     def examples(self) -> list[Example]:
         """For a recording that has ended."""
-        lengths = [sum(made.stroke.length for made in kind if made.stroke) for kind in self._kinds]
+        lengths = [
+            sum(detected.stroke.length for detected in kind if detected.stroke)
+            for kind in self._kinds
+        ]
         if lengths and (self._held_s < POSE_S or max(lengths) > SETTLING):
             lengths[0] *= HEAD_START
             kind = self._kinds[lengths.index(max(lengths))]
-            return [made.example for made in kind[:MOST_MOVEMENTS]]
+            return [detected.example for detected in kind[:MAX_MOVEMENTS]]
         if self._leaving and self._held_s < POSE_BEFORE_LEAVING_S:
             return [self._leaving.example]
         return self._pose()
 
     def _pose(self) -> list[Example]:
-        spread = self._held[::-1][:: max(len(self._held) // POSE_EXAMPLES, 1)]
-        return [Example(look.silhouette) for look in spread[:POSE_EXAMPLES]]
+        spaced = self._held[::-1][:: max(len(self._held) // POSE_EXAMPLES, 1)]
+        return [Example(observation.silhouette) for observation in spaced[:POSE_EXAMPLES]]

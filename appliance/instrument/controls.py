@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from appliance.instrument.extrapolation import Forecast
+from appliance.instrument.extrapolation import Extrapolator
 from appliance.instrument.loudness import amplitude
-from appliance.instrument.motion import LARGEST, Motion, State
-from appliance.instrument.pitch_correction import Correction
-from appliance.instrument.tuning import Compass
+from appliance.instrument.motion import LARGEST, Motion, PlayState
+from appliance.instrument.pitch_correction import PitchCorrector
+from appliance.instrument.tuning import PitchRange
 from appliance.settings.schema import Settings
 from appliance.vision.frame import DROPOUT_S
 
@@ -44,8 +44,8 @@ class Controls:
     def __init__(self, settings: Settings, sliding: bool = True) -> None:
         """Without `sliding`, hard correction jumps from note to note."""
         self.muted = False
-        self._forecast = Forecast(Motion(0, 0, State.NO_HANDS))
-        self._correction = Correction(settings.tuning, sliding)
+        self._extrapolator = Extrapolator(Motion(0, 0, PlayState.NO_HANDS))
+        self._correction = PitchCorrector(settings.tuning, sliding)
         self._note, self._preview = _Gate(FADE_IN_S), _Gate(PREVIEW_FADE_IN_S)
         self._stale_s = -math.inf
         self._room = 0.0  # how much of the preview the note left audible
@@ -53,15 +53,15 @@ class Controls:
 
     def configure(self, settings: Settings) -> None:
         """Change settings in the middle of a note."""
-        self._compass = Compass(settings.tuning)
+        self._range = PitchRange(settings.tuning)
         self._correction.configure(settings.tuning)
         self._curve, self._previewing = settings.voice.volume_curve, settings.tuning.preview
 
     def accept(self, motion: Motion, arrival_s: float) -> None:
         if not (tracked := motion.tracked):
             self._note.stale_s = self._preview.stale_s = -math.inf
-        numbers, steering = (motion.time_s, motion.interval_s, motion.lead_s), motion.steering or ()
-        if not math.hypot(*numbers, *motion.field_cents, *motion.height, *steering) < LARGEST:
+        numbers, target = (motion.time_s, motion.interval_s, motion.lead_s), motion.target or ()
+        if not math.hypot(*numbers, *motion.field_cents, *motion.height, *target) < LARGEST:
             return
         self._stale_s = arrival_s + max(DROPOUT_S, 0.5 * motion.interval_s) + motion.interval_s
         if tracked:
@@ -73,12 +73,12 @@ class Controls:
         else:
             return
         if not (self._note.share or self._preview.share):
-            self._forecast = Forecast(motion)
+            self._extrapolator = Extrapolator(motion)
             self._correction.restart()
-        self._forecast.accept(motion)
+        self._extrapolator.accept(motion)
         self._correction.accept(motion)
 
-    def hush(self) -> None:
+    def fade_out(self) -> None:
         """Fade out, until the next motion."""
         self._stale_s = self._note.stale_s = self._preview.stale_s = -math.inf
 
@@ -91,8 +91,8 @@ class Controls:
 
         `now_s` is on the clock of arrivals, and `sound_s` on that of the frames.
         """
-        places, heights = self._forecast.at(sound_s, into_s)
-        pitches = self._correction.follow(self._compass.pitches_cents(places), into_s[0])
+        places, heights = self._extrapolator.at(sound_s, into_s)
+        pitches = self._correction.follow(self._range.pitches_cents(places), into_s[0])
         curve, note, preview = self._curve, self._note, self._preview
         volumes = [amplitude(height, curve) for height in heights]
         volumes = note.apply(volumes, now_s < note.stale_s and not self.muted, into_s)

@@ -2,16 +2,16 @@
 
 import math
 
-from appliance.instrument.kalman import SWING_RAD_PER_S, aimed
+from appliance.instrument.kalman import VIBRATO_RAD_PER_S, limit_overshoot
 from appliance.instrument.motion import Motion
 
 # Prediction stops this many frame intervals after a motion arrived, if no newer one has.
-PATIENCE = 1.25
+MAX_GAP_FRAMES = 1.25
 # Each motion corrects the last. Spread over a frame, the corrections do not buzz.
 SHORTEST_BLEND_S, LONGEST_BLEND_S = 0.002, 0.015
 
 
-class Forecast:
+class Extrapolator:
     """Plain floats: a block has so few steps that numpy's overhead outweighs the work."""
 
     def __init__(self, motion: Motion) -> None:
@@ -41,7 +41,7 @@ class Forecast:
             delay_s += 0.05 * min(max(sound_s - motion.time_s - delay_s, -0.05), 0.05)
         self._adopt(motion, delay_s)
         (new_place,), (new_height,) = self._curves(sound_s, [0.0])
-        self._seam = (place - new_place, height - new_height)
+        self._offset = (place - new_place, height - new_height)
 
     def _adopt(self, motion: Motion, delay_s: float) -> None:
         """It is carried to the moment of sounding, or to a steady time short of it."""
@@ -50,26 +50,30 @@ class Forecast:
         self._origin_s = motion.time_s + short_s
         ahead_s = min(max(delay_s + motion.interval_s / 2, 0), motion.lead_s)
         self._place, self._height = (
-            aimed(motion.field_cents, ahead_s),
-            aimed(motion.height, ahead_s),
+            limit_overshoot(motion.field_cents, ahead_s),
+            limit_overshoot(motion.height, ahead_s),
         )
-        self._furthest_s = min(delay_s + PATIENCE * motion.interval_s - short_s, 2 * motion.lead_s)
-        self._seam, self._blended_s = (0.0, 0.0), 0.0
+        self._furthest_s = min(
+            delay_s + MAX_GAP_FRAMES * motion.interval_s - short_s, 2 * motion.lead_s
+        )
+        self._offset, self._blended_s = (0.0, 0.0), 0.0
         self._blend_s = min(max(motion.interval_s, SHORTEST_BLEND_S), LONGEST_BLEND_S)
 
     def _curves(self, sound_s: float, into_s: list[float]) -> tuple[list[float], list[float]]:
         place, place_per_s, place_per_s2 = self._place
         height, height_per_s, height_per_s2 = self._height
-        place_seam, height_seam = self._seam
+        place_offset, height_offset = self._offset
         start_s, furthest_s = sound_s - self._origin_s, self._furthest_s
         blend_s, unblended_s = self._blend_s, self._blend_s - self._blended_s
-        rate, places, heights = SWING_RAD_PER_S, [], []
+        rate, places, heights = VIBRATO_RAD_PER_S, [], []
         for time_s in into_s:
             ahead_s = start_s + time_s if time_s > -start_s else 0.0
             angle = rate * (ahead_s if ahead_s < furthest_s else furthest_s)
             # The predictor's own motion model, which swings in the vibrato band.
             near, far = math.sin(angle) / rate, (1.0 - math.cos(angle)) / (rate * rate)
             left = (unblended_s - time_s) / blend_s if time_s < unblended_s else 0.0
-            places.append(place + near * place_per_s + far * place_per_s2 + left * place_seam)
-            heights.append(height + near * height_per_s + far * height_per_s2 + left * height_seam)
+            places.append(place + near * place_per_s + far * place_per_s2 + left * place_offset)
+            heights.append(
+                height + near * height_per_s + far * height_per_s2 + left * height_offset
+            )
         return places, heights

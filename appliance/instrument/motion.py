@@ -6,7 +6,7 @@ from typing import NamedTuple
 LARGEST = 1e12  # no real motion holds such a number, and smaller ones cannot overflow
 
 
-class State(IntEnum):
+class PlayState(IntEnum):
     """Whether the hands are playing, and if not, why."""
 
     PLAYING = 0
@@ -18,17 +18,17 @@ class State(IntEnum):
     PITCH_ONLY = 6  # the one hand in view is the pitch hand
 
 
-class Course(NamedTuple):
+class Kinematics(NamedTuple):
     """One control at the moment of capture, and how it is changing."""
 
     value: float = 0.0
     per_s: float = 0.0
     per_s2: float = 0.0
     step_per_s: float = 0.0  # from the frame before to this one
-    swinging: float = 1.0  # 1 in a vibrato, and 0 on the way to a note
+    vibrato_share: float = 1.0  # 1 in a vibrato, and 0 on the way to a note
 
 
-class Steering(NamedTuple):
+class CorrectionTarget(NamedTuple):
     """Where pitch correction takes a motion. Both are places in the field, like `field_cents`.
 
     A pitch would be wrong for a moment after each change of tuning, which reaches the processes one
@@ -42,18 +42,18 @@ class Steering(NamedTuple):
 class Motion(NamedTuple):
     time_s: float  # when the hands were last measured; a dropout repeats the last measurement
     interval_s: float  # the usual time between frames
-    state: State
+    state: PlayState
     # The place in the field: -1200 at its low edge and 1200 at its high one, as on the default one.
-    field_cents: Course = Course()
-    height: Course = Course()  # 0 is silence and 1 full volume; it runs on beyond both
+    field_cents: Kinematics = Kinematics()
+    height: Kinematics = Kinematics()  # 0 is silence and 1 full volume; it runs on beyond both
     lead_s: float = 0.0  # how far ahead these courses can be trusted, on average over a frame
-    steering: Steering | None = None  # while pitch correction is on
+    target: CorrectionTarget | None = None  # while pitch correction is on
 
     @property
     def tracked(self) -> bool:
-        return self.state in (State.PLAYING, State.TOO_CLOSE)
+        return self.state in (PlayState.PLAYING, PlayState.TOO_CLOSE)
 
     @property
     def pitched(self) -> bool:
         """Whether `field_cents` is measured, even if nothing may sound."""
-        return self.tracked or self.state in (State.PITCH_ONLY, State.AT_BORDER)
+        return self.tracked or self.state in (PlayState.PITCH_ONLY, PlayState.AT_BORDER)

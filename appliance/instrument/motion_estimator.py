@@ -1,4 +1,4 @@
-"""Turn each frame's hands into motion, and decide when there is no note."""
+"""Turns each frame's hands into a `Motion`, and decides when there is no note."""
 
 import math
 
@@ -6,27 +6,27 @@ from msgspec import structs
 
 from appliance.calibration.geometry import Calibration
 from appliance.instrument import field
-from appliance.instrument.kalman import Predictor, daring
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.kalman import KalmanPredictor, prediction_horizon
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.settings.schema import Settings
 from appliance.settings.schema.field import Pitch, Volume
 from appliance.vision.frame import DROPOUT_S
 from appliance.vision.hands import Hands, PitchHand, VolumeHand
 
-# The predictor thinks in cents. At this scale the height's noise and speeds are like a pitch's.
+# The filter is tuned for cents. At this scale the height's noise and speeds are like a pitch's.
 CENTS_PER_HEIGHT = 400.0
 HEIGHT_NOISE_CENTS = 1.5
-# Longer than this between two measurements, and the old speed says nothing about the new.
+# After a longer gap between two measurements, the filters start again.
 LONGEST_STEP_S = 0.06
-NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long, or its noise would be heard
-_SILENT = {0: State.NO_HANDS, 1: State.ONE_HAND}
+NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long to hide its noise
+_SILENT = {0: PlayState.NO_HANDS, 1: PlayState.ONE_HAND}
 
 
-class _Pace:
-    """The usual time between frames, and how far single frames stray from it."""
+class _FrameTiming:
+    """Running averages of the time between frames, and of its jitter."""
 
     def __init__(self) -> None:
-        self.interval_s, self.unevenness_s = 1 / 30, 0.0
+        self.interval_s, self.jitter_s = 1 / 30, 0.0
         self._time_s, self._count = math.nan, 0
 
     def note(self, time_s: float) -> None:
@@ -37,18 +37,20 @@ class _Pace:
             # One stall must not pass for a slow camera.
             elapsed_s = min(elapsed_s, 3 * self.interval_s if self._count > 1 else 0.5)
             self.interval_s += share * (elapsed_s - self.interval_s)
-            self.unevenness_s += share * (abs(elapsed_s - self.interval_s) - self.unevenness_s)
+            self.jitter_s += share * (abs(elapsed_s - self.interval_s) - self.jitter_s)
 
 
-class Player:
+class MotionEstimator:
+    """Holds the filters for pitch and height, and carries a note through a short loss of a hand."""
+
     def __init__(self, settings: Settings, calibration: Calibration | None = None) -> None:
         self._settings, self._calibration = settings, calibration
         self._nearness = 0.0
-        self._pace = _Pace()
+        self._timing = _FrameTiming()
         self._note: Motion | None = None  # the last measured motion, while its note lasts
         self._preview: Motion | None = None  # the same, while only the pitch is known
         self._missing_since_s: float | None = None
-        self._pitch, self._height = Predictor(0), Predictor(0)
+        self._pitch, self._height = KalmanPredictor(0), KalmanPredictor(0)
         self._whole_size: float | None = None
         self._remapped = False
 
@@ -63,55 +65,57 @@ class Player:
 
     def rest(self, time_s: float) -> Motion:
         """End the note at once."""
-        self._pace.note(time_s)
+        self._timing.note(time_s)
         self._note = self._preview = None
-        return Motion(time_s, self._pace.interval_s, State.NO_HANDS)
+        return Motion(time_s, self._timing.interval_s, PlayState.NO_HANDS)
 
     def update(self, hands: Hands) -> Motion:
         time_s = hands.time_s
-        self._pace.note(time_s)
+        self._timing.note(time_s)
         if hands.pitch and hands.volume:
             self._missing_since_s = None
             if hands.volume.whole or self._note:
                 self._note, self._preview = self._measure(time_s, hands.pitch, hands.volume), None
                 return self._note
-            return self._listen(time_s, hands.pitch, State.AT_BORDER)
+            return self._measure_pitch_only(time_s, hands.pitch, PlayState.AT_BORDER)
         if self._missing_since_s is None:
             self._missing_since_s = time_s
         if self._note and time_s - self._missing_since_s < DROPOUT_S + 1e-3:
-            # A lost hand may keep its pitch's course, but never one that leads louder.
+            # During a dropout the pitch is still extrapolated, but the volume must not rise.
             height = self._note.height
-            return self._note._replace(height=Course(height.value))
+            return self._note._replace(height=Kinematics(height.value))
         self._note = None
         if hands.lone_pitch:
-            return self._listen(time_s, hands.lone_pitch, State.PITCH_ONLY)
+            return self._measure_pitch_only(time_s, hands.lone_pitch, PlayState.PITCH_ONLY)
         if self._preview and not hands.count and time_s - self._preview.time_s < DROPOUT_S:
             return self._preview
         self._preview = None
-        return Motion(time_s, self._pace.interval_s, _SILENT.get(hands.count, State.TOO_MANY_HANDS))
+        return Motion(
+            time_s, self._timing.interval_s, _SILENT.get(hands.count, PlayState.TOO_MANY_HANDS)
+        )
 
-    def _listen(self, time_s: float, hand: PitchHand, state: State) -> Motion:
-        lead_s, leap_per_s = daring(self._pace.interval_s, self._pace.unevenness_s)
+    def _measure_pitch_only(self, time_s: float, hand: PitchHand, state: PlayState) -> Motion:
+        lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)
         pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), leap_per_s)
-        self._preview = Motion(time_s, self._pace.interval_s, state, pitch, lead_s=lead_s)
+        self._preview = Motion(time_s, self._timing.interval_s, state, pitch, lead_s=lead_s)
         return self._preview
 
     def _step_s(self, time_s: float, hand: PitchHand, last: Motion | None) -> float | None:
-        """Since the last measurement, or None if the change since then is not a movement."""
+        """The time since the last measurement, or None if the filters must start again."""
         remapped, self._remapped = self._remapped, False
         if last is None or remapped or hand.jumped:
             return None
         elapsed_s = time_s - last.time_s
         return elapsed_s if 0 < elapsed_s <= LONGEST_STEP_S else None
 
-    def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Course:
+    def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Kinematics:
         nearness = field.log_nearness(hand, self._settings, self._calibration)
         kept = math.exp(-step_s / NEARNESS_S) if step_s else 0.0
         self._nearness = nearness + kept * (self._nearness - nearness)
         cents = field.pitch_cents(hand, self._settings, self._calibration, self._nearness)
         noise_cents = hand.noise_share * field.cents_per_share(self._settings, self._calibration)
         if step_s is None:
-            self._pitch = Predictor(cents)
+            self._pitch = KalmanPredictor(cents)
         return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, leap_per_s)
 
     def _measure(self, time_s: float, pitch_hand: PitchHand, volume_hand: VolumeHand) -> Motion:
@@ -121,18 +125,18 @@ class Player:
         else:
             height = min(height, field.height(self._whole_size, self._settings, self._calibration))
 
-        pace, step_s = self._pace, self._step_s(time_s, pitch_hand, self._note)
-        lead_s, leap_per_s = daring(pace.interval_s, pace.unevenness_s)
+        timing, step_s = self._timing, self._step_s(time_s, pitch_hand, self._note)
+        lead_s, leap_per_s = prediction_horizon(timing.interval_s, timing.jitter_s)
         pitch = self._follow_pitch(pitch_hand, step_s, leap_per_s)
         if step_s is None:
-            self._height = Predictor(height * CENTS_PER_HEIGHT)
-        *scaled, swinging = self._height.update(
+            self._height = KalmanPredictor(height * CENTS_PER_HEIGHT)
+        *scaled, vibrato_share = self._height.update(
             height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, leap_per_s
         )
-        course = Course(*(number / CENTS_PER_HEIGHT for number in scaled))._replace(
-            swinging=swinging
+        rise = Kinematics(*(number / CENTS_PER_HEIGHT for number in scaled))._replace(
+            vibrato_share=vibrato_share
         )
         if not volume_hand.whole:
-            course = Course(min(course.value, height))
-        state = State.PLAYING if course.value > 0 else State.TOO_CLOSE
-        return Motion(time_s, pace.interval_s, state, pitch, course, lead_s)
+            rise = Kinematics(min(rise.value, height))
+        state = PlayState.PLAYING if rise.value > 0 else PlayState.TOO_CLOSE
+        return Motion(time_s, timing.interval_s, state, pitch, rise, lead_s)

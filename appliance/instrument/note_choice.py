@@ -9,9 +9,9 @@ itself until it swings to and fro, and then it is midway between the last two tu
 
 import math
 
-from appliance.instrument.extrapolation import Forecast
-from appliance.instrument.motion import LARGEST, Motion, Steering
-from appliance.instrument.tuning import Compass, Scale
+from appliance.instrument.extrapolation import Extrapolator
+from appliance.instrument.motion import LARGEST, CorrectionTarget, Motion
+from appliance.instrument.tuning import PitchRange, Scale
 from appliance.settings.schema.music import Tuning
 
 TURN_CENTS = 3.0  # the pitch has turned once it has come back this far
@@ -26,7 +26,7 @@ class NoteChooser:
         self._tuning: Tuning | None = None
         self._last: Motion | None = None
 
-    def steered(self, motion: Motion, tuning: Tuning) -> Motion:
+    def with_target(self, motion: Motion, tuning: Tuning) -> Motion:
         """Give it every motion, in order."""
         usable = math.hypot(motion.time_s, motion.lead_s, *motion.field_cents) < LARGEST
         if not (tuning.correction and motion.pitched and usable):
@@ -34,29 +34,29 @@ class NoteChooser:
             return motion
         if tuning != self._tuning:
             self._tuning, self._last = tuning, None
-            self._compass, self._scale = Compass(tuning), Scale(tuning)
+            self._range, self._scale = PitchRange(tuning), Scale(tuning)
         last = self._last
         if last and motion.time_s == last.time_s:  # a dropout repeats the last measurement
-            return motion._replace(steering=last.steering)
-        self._last = motion._replace(steering=self._steering(motion, last))
+            return motion._replace(target=last.target)
+        self._last = motion._replace(target=self._target(motion, last))
         return self._last
 
-    def _steering(self, motion: Motion, last: Motion | None) -> Steering:
+    def _target(self, motion: Motion, last: Motion | None) -> CorrectionTarget:
         place = motion.field_cents.value
-        (pitch,) = self._compass.pitches_cents([place])
-        if not (last and last.steering):
-            self._vibrato = _Vibrato(pitch, place)
-            return Steering(place, place)
+        (pitch,) = self._range.pitches_cents([place])
+        if not (last and last.target):
+            self._vibrato = _VibratoCentre(pitch, place)
+            return CorrectionTarget(place, place)
         centre = self._vibrato.middle_place(pitch, place, motion.time_s - last.time_s)
         if centre is None:
             # Where the hand will be as this motion sounds, so that a step is no later than a glide.
-            (centre,), _ = Forecast(motion).at(motion.time_s + motion.lead_s, [0.0])
-        chosen = last.steering.chosen_cents
-        return Steering(centre, chosen if self._held_back(chosen, centre) else centre)
+            (centre,), _ = Extrapolator(motion).at(motion.time_s + motion.lead_s, [0.0])
+        chosen = last.target.chosen_cents
+        return CorrectionTarget(centre, chosen if self._held_back(chosen, centre) else centre)
 
     def _held_back(self, chosen_place: float, centre_place: float) -> bool:
         """Whether the centre has crossed to another note, but not far enough to let this one go."""
-        chosen, centre = self._compass.pitches_cents([chosen_place, centre_place])
+        chosen, centre = self._range.pitches_cents([chosen_place, centre_place])
         number = self._scale.nearest(chosen)
         below, note, above = map(self._scale.note_cents, (number - 1, number, number + 1))
         down, up = (
@@ -65,7 +65,7 @@ class NoteChooser:
         return note - down <= centre <= note + up and self._scale.nearest(centre) != number
 
 
-class _Vibrato:
+class _VibratoCentre:
     """It is judged by its pitch, and each pitch is kept beside the place that plays it."""
 
     def __init__(self, pitch_cents: float, place_cents: float) -> None:

@@ -6,8 +6,8 @@ a motion draws it to the same note.
 
 import math
 
-from appliance.instrument.motion import Motion, State, Steering
-from appliance.instrument.tuning import Compass, Scale
+from appliance.instrument.motion import CorrectionTarget, Motion, PlayState
+from appliance.instrument.tuning import PitchRange, Scale
 from appliance.settings.schema.music import Tuning
 
 PULL_S = 0.08  # slow enough to pass over the notes that a leap crosses
@@ -16,21 +16,21 @@ STEP_S = 0.006  # hard correction slides from note to note with this lag
 HARDNESS = 6
 
 
-class Correction:
+class PitchCorrector:
     def __init__(self, tuning: Tuning, sliding: bool = True) -> None:
         self._sliding, self._begun = sliding, False
-        self._motion = Motion(0, 0, State.NO_HANDS)
+        self._motion = Motion(0, 0, PlayState.NO_HANDS)
         self._pull_cents = self._stepped_cents = 0.0
         self.configure(tuning)
 
     def configure(self, tuning: Tuning) -> None:
-        self._compass, self._scale = Compass(tuning), Scale(tuning)
+        self._range, self._scale = PitchRange(tuning), Scale(tuning)
         self._amount, self._hard = tuning.correction, tuning.correction**HARDNESS
         self.accept(self._motion)
 
     def accept(self, motion: Motion) -> None:
         self._motion = motion
-        self._goals_cents = self._goals(motion) if self._amount else (0.0, 0.0)
+        self._targets_cents = self._targets(motion) if self._amount else (0.0, 0.0)
 
     def restart(self) -> None:
         """The next pitch starts a note, and is corrected at once."""
@@ -38,8 +38,8 @@ class Correction:
 
     def settled_cents(self, motion: Motion) -> float:
         """This motion's pitch, once the correction has caught up with it."""
-        (pitch,) = self._compass.pitches_cents([motion.field_cents.value])
-        (note, pull), hard = self._goals(motion), self._hard
+        (pitch,) = self._range.pitches_cents([motion.field_cents.value])
+        (note, pull), hard = self._targets(motion), self._hard
         # Exactly the note under hard correction, or rounding would give a quarter tone two names.
         return (1 - hard) * pitch + hard * note + (self._amount - hard) * pull
 
@@ -47,7 +47,7 @@ class Correction:
         if not self._amount:
             self._begun = False
             return pitches_cents
-        note, full_pull = self._goals_cents
+        note, full_pull = self._targets_cents
         if not self._begun:
             self._begun, self._stepped_cents, self._pull_cents = True, note, full_pull
         hard, soft = self._hard, self._amount - self._hard
@@ -61,10 +61,12 @@ class Correction:
         self._pull_cents, self._stepped_cents = pull, stepped
         return corrected
 
-    def _goals(self, motion: Motion) -> tuple[float, float]:
+    def _targets(self, motion: Motion) -> tuple[float, float]:
         """The note, and how far it lies above the centre."""
         # Just after correction is turned on, motions still come without steering.
         place = motion.field_cents.value
-        centre, chosen = self._compass.pitches_cents([*(motion.steering or Steering(place, place))])
+        centre, chosen = self._range.pitches_cents(
+            [*(motion.target or CorrectionTarget(place, place))]
+        )
         note = self._scale.note_cents(self._scale.nearest(chosen))
         return note, note - centre

@@ -3,26 +3,26 @@
 from typing import NamedTuple
 
 from appliance.instrument.loudness import amplitude
-from appliance.instrument.motion import Motion, State
-from appliance.instrument.pitch_correction import Correction
-from appliance.instrument.tuning import EDGE_CENTS, Compass
+from appliance.instrument.motion import Motion, PlayState
+from appliance.instrument.pitch_correction import PitchCorrector
+from appliance.instrument.tuning import EDGE_CENTS, PitchRange
 from appliance.notes import hertz, nearest_note
 from appliance.settings.schema import Settings
 
 REASONS = {
-    State.NO_HANDS: "no hands seen",
-    State.ONE_HAND: "one hand seen",
-    State.PITCH_ONLY: "one hand seen",
-    State.TOO_MANY_HANDS: "more than two hands seen",
-    State.TOO_CLOSE: "volume hand too close",
-    State.AT_BORDER: "volume hand partly out of view",
+    PlayState.NO_HANDS: "no hands seen",
+    PlayState.ONE_HAND: "one hand seen",
+    PlayState.PITCH_ONLY: "one hand seen",
+    PlayState.TOO_MANY_HANDS: "more than two hands seen",
+    PlayState.TOO_CLOSE: "volume hand too close",
+    PlayState.AT_BORDER: "volume hand partly out of view",
 }
 
 
 class Readout(NamedTuple):
     pitch_hz: float | None
     volume: float
-    words: str  # the nearest note and the cents beside it, such as "A4 +3", or why there is none
+    message: str  # the nearest note and the cents beside it, such as "A4 +3", or why there is none
     off_cents: float | None = None
 
 
@@ -31,11 +31,11 @@ def readout(motion: Motion, settings: Settings) -> Readout:
     tuning, reason = settings.tuning, REASONS.get(motion.state)
     if not (motion.pitched if tuning.preview else motion.tracked):
         return Readout(None, 0.0, REASONS[motion.state])
-    if motion.state == State.TOO_CLOSE and settings.volume.reversed:
+    if motion.state == PlayState.TOO_CLOSE and settings.volume.reversed:
         reason = "volume hand too far"
-    (cents,) = Compass(tuning).pitches_cents([motion.field_cents.value])
+    (cents,) = PitchRange(tuning).pitches_cents([motion.field_cents.value])
     if tuning.correction:
-        cents = Correction(tuning).settled_cents(motion)
+        cents = PitchCorrector(tuning).settled_cents(motion)
     name, off_cents = nearest_note(cents, tuning.reference_hz)
     volume = amplitude(motion.height.value, settings.voice.volume_curve) if motion.tracked else 0.0
     return Readout(hertz(cents), volume, reason or f"{name} {round(off_cents):+d}", off_cents)
@@ -43,6 +43,6 @@ def readout(motion: Motion, settings: Settings) -> Readout:
 
 def edge_names(settings: Settings) -> tuple[str, str]:
     """The notes nearest to the field's low edge and to its high one."""
-    edges_cents = Compass(settings.tuning).pitches_cents([-EDGE_CENTS, EDGE_CENTS])
+    edges_cents = PitchRange(settings.tuning).pitches_cents([-EDGE_CENTS, EDGE_CENTS])
     low, high = (nearest_note(cents, settings.tuning.reference_hz)[0] for cents in edges_cents)
     return low, high

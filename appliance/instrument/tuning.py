@@ -7,26 +7,26 @@ from appliance.settings.schema.music import Tuning
 from appliance.settings.schema.scales import named_scale
 
 EDGE_CENTS = 1200.0  # of `Motion.field_cents`
-MOST_BOW = 0.6  # notes then lie four times as far apart at one edge as at the other
+MAX_CURVATURE = 0.6  # notes then lie four times as far apart at one edge as at the other
 
 
-class Compass:
+class PitchRange:
     """The pitches that the field spans. Beyond an edge they run on as they are spaced there."""
 
     def __init__(self, tuning: Tuning) -> None:
         low, high = (note_cents(n, tuning.reference_hz) for n in (tuning.lowest, tuning.highest))
         self._low_cents, self._span_cents = low + 1200 * tuning.octave, high - low
-        self._bow = MOST_BOW * tuning.linearity
+        self._curvature = MAX_CURVATURE * tuning.linearity
         self._limits_cents = tuning.limits_cents()
 
     def pitches_cents(self, places_cents: list[float]) -> list[float]:
-        low, span, bow = self._low_cents, self._span_cents, self._bow
+        low, span, curvature = self._low_cents, self._span_cents, self._curvature
         least, most = self._limits_cents
         pitches = []
         for place in places_cents:
             share = 0.5 + place / (2 * EDGE_CENTS)
-            if bow:
-                share += bow * (
+            if curvature:
+                share += curvature * (
                     share if share < 0 else 1 - share if share > 1 else share - share**2
                 )
             cents = low + span * share

@@ -19,8 +19,8 @@ TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 LENGTH_STATING_FORMATS = {"mov", "matroska", "avi"}
 LENGTH_SLACK_S = 0.25  # muxers differ on whether the last frame and audio padding count
 # A small file can unpack into gigabytes of pixels, or with one stray timestamp into days of sound.
-MOST_MEGAPIXELS, LONGEST_H = 40, 12  # a frame of 8K has 35 megapixels
-DECODER_OPTIONS = {"max_pixels": str(MOST_MEGAPIXELS * 10**6)}
+MAX_MEGAPIXELS, LONGEST_H = 40, 12  # a frame of 8K has 35 megapixels
+DECODER_OPTIONS = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
 
 
 @contextlib.contextmanager
@@ -49,10 +49,10 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             raise ThereminError(f"{path} holds no video. Name a recording, such as an MP4.")
         if streams[0].codec_context is None:
             raise ThereminError(f"{path} uses an unknown video codec. Convert it to H.264.")
-        if streams[0].width * streams[0].height > MOST_MEGAPIXELS * 10**6:
+        if streams[0].width * streams[0].height > MAX_MEGAPIXELS * 10**6:
             raise ThereminError(
                 f"{path} is {streams[0].width}x{streams[0].height}, and the limit is "
-                f"{MOST_MEGAPIXELS} megapixels. Scale it down."
+                f"{MAX_MEGAPIXELS} megapixels. Scale it down."
             )
         streams[0].codec_context.options = dict(DECODER_OPTIONS)
         yield container, streams[0]

@@ -42,7 +42,7 @@ def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dic
     """
     with contextlib.ExitStack() as removals:
         drafts = make_drafts(removals, outputs, inputs)
-        with _blaming(_listed(outputs)) if outputs else contextlib.nullcontext():
+        with _write_errors(_listed(outputs)) if outputs else contextlib.nullcontext():
             yield drafts
             for output, draft in drafts.items():
                 draft.replace(os.path.realpath(output))
@@ -58,7 +58,7 @@ def make_drafts(
     read = {_identity(path) for path in inputs if os.path.exists(path)}
     drafts: dict[Path, Path] = {}
     for output, target in targets.items():
-        with _blaming(output):
+        with _write_errors(output):
             _check_replaceable(output, read)
             drafts[output] = draft = target.with_name(f".theremin-{secrets.token_hex(6)}.part")
             draft.touch(exist_ok=False)
@@ -71,7 +71,7 @@ def make_drafts(
 @contextlib.contextmanager
 def output_folder(path: Path) -> Iterator[None]:
     """Make the folder if need be, and take it away again if the block fails."""
-    with _blaming(path):
+    with _write_errors(path):
         if path.exists() and not path.is_dir():
             raise ThereminError(f"{path} is a file. Name a folder to write into.")
         made = [folder for folder in (path, *path.parents) if not folder.exists()]
@@ -106,7 +106,7 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 @contextlib.contextmanager
-def _blaming(output: Path | str) -> Iterator[None]:
+def _write_errors(output: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -41,7 +41,7 @@ class MidiTrack:
     def finish(self) -> Iterator[mido.Message | mido.MetaMessage]:
         end_s = self._samples / self._rate_hz
         self._play_until(end_s)
-        self._add(end_s, self._stream.farewell())
+        self._add(end_s, self._stream.shutdown())
         yield mido.MetaMessage("track_name", name=MIDI_TRACK_NAME)
         yield mido.MetaMessage("set_tempo", tempo=BEAT_US)
         reached = start = 0

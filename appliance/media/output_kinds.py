@@ -19,8 +19,8 @@ MIDI_TRACK_NAME = "Theremin"
 LONGEST_TEXT_BYTES = 100_000  # a day of signing
 
 
-class Kind(NamedTuple):
-    objection: str  # why another file is not replaced; it follows "NAME exists, and"
+class OutputKind(NamedTuple):
+    refusal: str  # why another file is not replaced; it follows "NAME exists, and"
     recognises: Callable[[Path], bool]
     sign: Callable[[Path], None] = lambda _: None  # finishes a draft, so that it is recognised
 
@@ -36,7 +36,7 @@ def _ends_with(path: Path, ending: bytes) -> bool:
         return file.read() == ending
 
 
-def _signed(what: str, signature: bytes, closing: bytes = b"") -> Kind:
+def _signed(what: str, signature: bytes, closing: bytes = b"") -> OutputKind:
     """The signature goes before `closing`, the bytes with which every such file ends."""
 
     def sign(path: Path) -> None:
@@ -44,10 +44,10 @@ def _signed(what: str, signature: bytes, closing: bytes = b"") -> Kind:
             file.seek(-len(closing), os.SEEK_END)
             file.write(signature + closing)
 
-    return Kind(f"is not {what}", lambda path: _ends_with(path, signature + closing), sign)
+    return OutputKind(f"is not {what}", lambda path: _ends_with(path, signature + closing), sign)
 
 
-def _png(what: str, software: bytes) -> Kind:
+def _png(what: str, software: bytes) -> OutputKind:
     def chunk(name: bytes, data: bytes) -> bytes:
         return len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4)
 
@@ -89,7 +89,7 @@ def _is_calibration(path: Path) -> bool:
     return True
 
 
-def spelt_text(names: Collection[str]) -> Kind:
+def spelt_text(names: Collection[str]) -> OutputKind:
     """Plain text has no room for a signature, so it is known as one line of these names alone."""
 
     def recognises(path: Path) -> bool:
@@ -100,21 +100,21 @@ def spelt_text(names: Collection[str]) -> Kind:
                 reached.update(start + len(p) for p in pieces if text.startswith(p, start))
         return len(text) <= LONGEST_TEXT_BYTES and text[-1:] == b"\n" and len(text) - 1 in reached
 
-    return Kind("is not a line that was spelt with these gestures", recognises)
+    return OutputKind("is not a line that was spelt with these gestures", recognises)
 
 
-WAV = Kind(
+WAV = OutputKind(
     "may be a take: `theremin play` did not sign it",
     lambda path: _ends_with(path, _WAV_SIGNATURE),
     _sign_wav,
 )
-TRACE = Kind("is not an earlier trace", _is_trace)
-MIDI = Kind("is not an earlier MIDI file of `theremin play`", _is_midi)
+TRACE = OutputKind("is not an earlier trace", _is_trace)
+MIDI = OutputKind("is not an earlier MIDI file of `theremin play`", _is_midi)
 # A box of 24 bytes, of the type that players pass over.
 OVERLAY = _signed("an earlier overlay", b"\0\0\0\x18freetheremin overlay")
 MASK = _png("an earlier mask of `theremin segment`", b"theremin segment")
 SNAPSHOT = _png("an earlier snapshot", b"theremin snapshot")
-CALIBRATION = Kind("is not a calibration that this version reads", _is_calibration)
+CALIBRATION = OutputKind("is not a calibration that this version reads", _is_calibration)
 # Without this key an export could not be told from a store, which holds the only copy.
 EXPORT = _signed("an earlier export", b',\n  "software": "theremin gestures export"', b"\n}")
-TAKE = Kind("a take replaces nothing", lambda _: False)
+TAKE = OutputKind("a take replaces nothing", lambda _: False)

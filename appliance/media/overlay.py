@@ -13,7 +13,7 @@ from av.container import OutputContainer
 from appliance.media.annotate import annotate
 from appliance.pipeline.offline import Moment, Samples, Setup
 
-MOST_FPS = 60  # screens show no more, and encoding is the slowest part of file play
+MAX_FPS = 60  # screens show no more, and encoding is the slowest part of file play
 TICKS_PER_S = 90_000
 AAC_RATE_HZ = 48_000  # AAC takes only a few rates, so PyAV resamples to this one
 
@@ -24,7 +24,7 @@ class Overlay:
     def __init__(self, container: OutputContainer, rate_hz: int) -> None:
         self._container, self._rate_hz = container, rate_hz
         self._video = container.add_stream(
-            "libx264", MOST_FPS, {"preset": "superfast", "crf": "23", "bf": "0"}
+            "libx264", MAX_FPS, {"preset": "superfast", "crf": "23", "bf": "0"}
         )
         self._video.codec_context.time_base = Fraction(1, TICKS_PER_S)
         self._audio = container.add_stream("aac", AAC_RATE_HZ, layout="mono")
@@ -32,7 +32,7 @@ class Overlay:
         self._samples_written = 0
 
     def add_moment(self, moment: Moment, setup: Setup) -> None:
-        slot = math.floor(moment.frame.time_s * MOST_FPS + 0.25)  # stamps may be rounded down
+        slot = math.floor(moment.frame.time_s * MAX_FPS + 0.25)  # stamps may be rounded down
         if slot == self._last_slot:
             return
         view = annotate(moment, setup.settings, setup.calibration)

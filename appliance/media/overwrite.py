@@ -7,13 +7,13 @@ from pathlib import Path
 
 from appliance.errors import ThereminError
 from appliance.media.files import make_drafts, staged
-from appliance.media.output_kinds import Kind
-from appliance.storage.paths import places
+from appliance.media.output_kinds import OutputKind
+from appliance.storage.paths import app_paths
 
 
 @contextlib.contextmanager
 def drafted(
-    outputs: Sequence[tuple[Path, Kind]], inputs: Sequence[Path] = (), force: bool = False
+    outputs: Sequence[tuple[Path, OutputKind]], inputs: Sequence[Path] = (), force: bool = False
 ) -> Iterator[dict[Path, Path]]:
     """Give each output a draft to write. They take their real names only if the block succeeds.
 
@@ -28,14 +28,14 @@ def drafted(
             kind.sign(drafts[path])
 
 
-def check_outputs(outputs: Sequence[tuple[Path, Kind]], force: bool = False) -> None:
+def check_outputs(outputs: Sequence[tuple[Path, OutputKind]], force: bool = False) -> None:
     """The same refusals, for a command that writes its outputs in place."""
     with contextlib.ExitStack() as drafts:
         make_drafts(drafts, [path for path, _ in outputs], ())
         _check([] if force else outputs)
 
 
-def _check(outputs: Sequence[tuple[Path, Kind]]) -> None:
+def _check(outputs: Sequence[tuple[Path, OutputKind]]) -> None:
     for path, kind in outputs:
         if _is_stored(path):
             raise ThereminError(
@@ -44,20 +44,20 @@ def _check(outputs: Sequence[tuple[Path, Kind]]) -> None:
             )
         if not _is_replaceable(path, kind):
             raise ThereminError(
-                f"{path} exists, and {kind.objection}. "
+                f"{path} exists, and {kind.refusal}. "
                 "Choose another name, or add --force to replace it."
             )
 
 
 def _is_stored(path: Path) -> bool:
     """By name, since these can look just like an output, and are read as soon as they exist."""
-    own, target = places(), Path(os.path.realpath(path))
+    own, target = app_paths(), Path(os.path.realpath(path))
     if target.suffix == ".json" and os.path.realpath(own.state_folder) == str(target.parent):
         return True
     return str(target) in map(os.path.realpath, (own.config, own.gestures, own.calibration))
 
 
-def _is_replaceable(path: Path, kind: Kind) -> bool:
+def _is_replaceable(path: Path, kind: OutputKind) -> bool:
     try:
         # An empty file, such as `mktemp` makes, has nothing to lose.
         return not path.stat().st_size or kind.recognises(path)

@@ -11,7 +11,7 @@ from appliance.media.files import check_input
 from appliance.vision.frame import Picture
 
 # The package sets it as it is imported, since OpenCV takes no other way.
-MOST_MEGAPIXELS = int(os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"]) // 10**6
+MAX_MEGAPIXELS = int(os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"]) // 10**6
 
 
 def read_picture(path: Path) -> Picture:
@@ -22,7 +22,7 @@ def read_picture(path: Path) -> Picture:
         bgr = cv2.imdecode(np.memmap(path, mode="r"), cv2.IMREAD_COLOR)
     except cv2.error as error:
         raise ThereminError(
-            f"{path} is too large: the limit is {MOST_MEGAPIXELS} megapixels. Scale it down."
+            f"{path} is too large: the limit is {MAX_MEGAPIXELS} megapixels. Scale it down."
         ) from error
     if bgr is None:
         raise ThereminError(

@@ -48,7 +48,7 @@ def attach(setup: KeptSetup, packet: Packet) -> None:
     packet.set_sidedata(addition)
 
 
-def read_setups(video: Path, cure: str) -> list[tuple[float, KeptSetup]]:
+def read_setups(video: Path, hint: str) -> list[tuple[float, KeptSetup]]:
     """Each with the time at which it began, from the first frame. Empty, unless it is a take."""
     setups: list[tuple[float, KeptSetup]] = []
     with open_video(video) as (container, stream):
@@ -61,6 +61,6 @@ def read_setups(video: Path, cure: str) -> list[tuple[float, KeptSetup]]:
             data = bytes(addition) if addition else b""
             if data.startswith(_OPENING) and data != last_data:
                 origin, last_data = f"The setup kept in {video}", data
-                setup = decode_stored(data.removeprefix(_OPENING), KeptSetup, origin, cure)
+                setup = decode_stored(data.removeprefix(_OPENING), KeptSetup, origin, hint)
                 setups.append((float((packet.pts - first_pts) * packet.time_base), setup))
     return setups

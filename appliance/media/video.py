@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from appliance.errors import ThereminError
-from appliance.media.container import MOST_MEGAPIXELS, open_video
+from appliance.media.container import MAX_MEGAPIXELS, open_video
 from appliance.vision.frame import Frame, Picture, working_size
 
 SHORTEST_SIDE_PX = 32
@@ -30,9 +30,9 @@ def read_video(path: Path) -> Iterator[tuple[Frame, float]]:
         if first is None:
             raise ThereminError(
                 f"{path} has no frame that can be decoded. "
-                f"Convert it to H.264 of at most {MOST_MEGAPIXELS} megapixels."
+                f"Convert it to H.264 of at most {MAX_MEGAPIXELS} megapixels."
             )
-        shape = _Shape(path, first, stream.sample_aspect_ratio or Fraction(1))
+        shape = _FrameTransform(path, first, stream.sample_aspect_ratio or Fraction(1))
         for picture, time_s, length_s in _timed(itertools.chain([first], decoded), stream):
             yield Frame(time_s, shape.apply(picture)), length_s
 
@@ -74,7 +74,7 @@ def _timed(
         yield picture, float(time_s), float(length_s)
 
 
-class _Shape:
+class _FrameTransform:
     """Scales and turns every frame as the first one needs, so a change of resolution is unseen."""
 
     def __init__(self, path: Path, first: av.VideoFrame, pixel_aspect: Fraction) -> None:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.errors import ThereminError
-from appliance.sound.channels import spread
+from appliance.sound.channels import interleave
 
 SAMPLE_BYTES = 3
-MOST_SAMPLES = (2**32 - 128) // SAMPLE_BYTES  # a WAV's header counts bytes in 32 bits
+MAX_SAMPLES = (2**32 - 128) // SAMPLE_BYTES  # a WAV's header counts bytes in 32 bits
 
 
 @contextlib.contextmanager
@@ -26,14 +26,14 @@ def wav_writer(path: Path, rate_hz: int) -> Iterator[Callable[[NDArray[np.float3
                 return
             if not wav.getnframes():
                 wav.setnchannels(samples.ndim)
-            most_frames = MOST_SAMPLES // wav.getnchannels()
-            if wav.getnframes() + len(samples) > most_frames:
+            max_frames = MAX_SAMPLES // wav.getnchannels()
+            if wav.getnframes() + len(samples) > max_frames:
                 raise ThereminError(
-                    f"A WAV holds {most_frames / rate_hz / 3600:.1f} hours at {rate_hz} Hz, and "
+                    f"A WAV holds {max_frames / rate_hz / 3600:.1f} hours at {rate_hz} Hz, and "
                     "the video is longer. Split it, or lower sound.rate_hz."
                 )
             # Truncated towards zero, so that rounding never lifts a peak over the ceiling.
-            levels = (spread(samples, wav.getnchannels()) * (2**23 - 1)).astype("<i4")
+            levels = (interleave(samples, wav.getnchannels()) * (2**23 - 1)).astype("<i4")
             wav.writeframesraw(levels.view(np.uint8).reshape(-1, 4)[:, :SAMPLE_BYTES].tobytes())
 
         yield write

@@ -3,10 +3,10 @@
 import math
 
 from appliance.errors import ThereminError
-from appliance.instrument.tuning import EDGE_CENTS, Compass
+from appliance.instrument.tuning import EDGE_CENTS, PitchRange
 from appliance.midi_osc import midi_bytes as wire
 from appliance.midi_osc.articulation import Articulation
-from appliance.midi_osc.sampler import STEP_S, Reading
+from appliance.midi_osc.sampler import STEP_S, ControlReading
 from appliance.settings.schema import Settings
 
 A4_NOTE = 69
@@ -21,7 +21,7 @@ class MidiStream:
     """Every method returns messages that must be sent, in order."""
 
     def __init__(self, settings: Settings) -> None:
-        self._midi, self._compass = settings.midi, Compass(settings.tuning)
+        self._midi, self._range = settings.midi, PitchRange(settings.tuning)
         self._articulation = Articulation()
         self._note: int | None = None
         self._note_on = b""
@@ -37,7 +37,7 @@ class MidiStream:
             messages.insert(0, wire.message(wire.PROGRAM, midi.channel, midi.program - 1))
         return self._counted(messages)
 
-    def greeting(self) -> list[bytes]:
+    def resync(self) -> list[bytes]:
         """Brings a receiver in any state up to the present."""
         present = [message for held in self._held.values() for message in held]
         if self._note is not None:
@@ -45,14 +45,14 @@ class MidiStream:
         return self._counted(wire.all_notes_off()) + self.setup() + self._counted(present)
 
     def configure(self, settings: Settings) -> list[bytes]:
-        self._compass = Compass(settings.tuning)
+        self._range = PitchRange(settings.tuning)
         if settings.midi == self._midi:
             return []
-        messages = self.farewell()
+        messages = self.shutdown()
         self._midi = settings.midi
         return messages + self.setup()
 
-    def follow(self, reading: Reading) -> list[bytes]:
+    def follow(self, reading: ControlReading) -> list[bytes]:
         step_s, self._now_s = reading.time_s - self._now_s, reading.time_s
         self._backlog_bytes = max(self._backlog_bytes - step_s * BYTES_PER_S, 0)
         # General MIDI receivers square their volume controllers.
@@ -83,7 +83,7 @@ class MidiStream:
         """If the hands play on, the next reading starts a new one."""
         return self._counted(self._end_note() + self._end_one_offs(math.inf))
 
-    def farewell(self) -> list[bytes]:
+    def shutdown(self) -> list[bytes]:
         """The volume stays at 0: put back up, it would make the note's release blare."""
         ended, messages = self.end_notes(), self._set_volume(0)
         if self._midi.mode == "notes":
@@ -113,7 +113,7 @@ class MidiStream:
         return messages
 
     def _set_pitch_controller(self, pitch_cents: float) -> list[bytes]:
-        low, high = self._compass.pitches_cents([-EDGE_CENTS, EDGE_CENTS])
+        low, high = self._range.pitches_cents([-EDGE_CENTS, EDGE_CENTS])
         share = (pitch_cents - low) / max(high - low, 1)  # an octave shift can flatten the field
         return self._set("pitch", wire.controller(self._midi, self._midi.pitch_controller, share))
 

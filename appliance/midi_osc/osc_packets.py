@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pythonosc.osc_message_builder import BuildError, OscMessageBuilder
 
 from appliance.errors import ThereminError
-from appliance.midi_osc.sampler import Reading
+from appliance.midi_osc.sampler import ControlReading
 from appliance.notes import hertz
 
 Position = tuple[float, float] | None
@@ -17,7 +17,7 @@ LONGEST_BYTES = 1024  # well within one Ethernet frame
 _PATH = re.compile(r'/[!"$-~]*')  # printable ASCII but for space and #
 
 
-def stream_packets(reading: Reading, positions: Positions) -> list[bytes]:
+def stream_packets(reading: ControlReading, positions: Positions) -> list[bytes]:
     """Pitch comes before volume, so that a note never starts on the last one's pitch."""
     packets = []
     if reading.pitch_cents is not None:

@@ -12,7 +12,7 @@ RECEIVER_S = 0.002  # the least that a cable and a synthesizer's block add
 SHORTEST_STEP_S, LONGEST_STEP_S = 0.0001, 0.05
 
 
-class Reading(NamedTuple):
+class ControlReading(NamedTuple):
     time_s: float
     pitch_cents: float | None  # from 440 Hz; None once nothing is played
     volume: float
@@ -37,7 +37,7 @@ class Sampler:
         self._tracked = motion.tracked
         self.controls.accept(motion, arrival_s)
 
-    def read(self, now_s: float) -> Reading:
+    def read(self, now_s: float) -> ControlReading:
         # A receiver holds each value for a step, so the one from the step's middle errs least.
         aim_s = now_s + STEP_S / 2
         step_s = min(max(aim_s - self._reached_s, SHORTEST_STEP_S), LONGEST_STEP_S)
@@ -46,4 +46,4 @@ class Sampler:
         self._volume = curves.volumes[-1]
         self._tracked &= self.controls.awake(now_s)
         played = self._tracked or self._volume > 0
-        return Reading(now_s, curves.pitches_cents[-1] if played else None, self._volume)
+        return ControlReading(now_s, curves.pitches_cents[-1] if played else None, self._volume)

@@ -6,11 +6,11 @@ from typing import Self
 
 import cv2
 
-from appliance.calibration.geometry import Calibration, Progress, Step
-from appliance.calibration.procedure import Procedure
+from appliance.calibration.geometry import Calibration, CalibrationStep, Progress
+from appliance.calibration.procedure import CalibrationProcedure
 from appliance.instrument.field_view import fitting, layout_of
 from appliance.instrument.motion import Motion
-from appliance.instrument.motion_estimator import Player
+from appliance.instrument.motion_estimator import MotionEstimator
 from appliance.instrument.note_choice import NoteChooser
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
@@ -38,9 +38,9 @@ class Follower:
         cv2.setNumThreads(0)
         self._settings, self._calibration = settings, calibration
         self._size_px: Size | None = None
-        self._procedure: Procedure | None = None
+        self._procedure: CalibrationProcedure | None = None
         self._measurers = Measurers(threaded)
-        self._tracker, self._player = Tracker(UNKNOWN, self._measurers), Player(settings)
+        self._tracker, self._player = Tracker(UNKNOWN, self._measurers), MotionEstimator(settings)
         self._chooser = NoteChooser()
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, threaded)
@@ -54,20 +54,28 @@ class Follower:
 
     def calibrate(self, view: str) -> None:
         """Begin a calibration. Nothing plays until `progress` says that it is done or refused."""
-        self._procedure = Procedure(view, self._settings.volume.reversed)
+        self._procedure = CalibrationProcedure(view, self._settings.volume.reversed)
         self.progress = self._procedure.progress
         self._start_afresh()
 
     def cancel_calibration(self) -> None:
         """It ends as refused."""
         if self._procedure:
-            self._end(Progress(Step.REFUSED, "The calibration was cancelled. Nothing has changed."))
+            self._end(
+                Progress(
+                    CalibrationStep.REFUSED, "The calibration was cancelled. Nothing has changed."
+                )
+            )
 
     def follow(self, frame: Frame) -> tuple[Hands, Motion]:
         size_px = frame.bgr.shape[1], frame.bgr.shape[0]
         if size_px != self._size_px:
             if self._size_px and self._procedure:
-                self._end(Progress(Step.REFUSED, "The camera's picture changed. Calibrate again."))
+                self._end(
+                    Progress(
+                        CalibrationStep.REFUSED, "The camera's picture changed. Calibrate again."
+                    )
+                )
             self._size_px = size_px
             self._start_afresh()
         elif frame.time_s - self._time_s > LONGEST_GAP_S:
@@ -82,13 +90,13 @@ class Follower:
                 motion = self._player.rest(frame.time_s)
             else:
                 motion = self._player.update(hands)
-            motion = self._chooser.steered(motion, self._settings.tuning)
+            motion = self._chooser.with_target(motion, self._settings.tuning)
         self._time_s = frame.time_s
         _offer(self._schedule, self._tracker, frame, not self._procedure and self._tracker.settled)
         return hands, motion
 
     def _survey(
-        self, frame: Frame, search: Search | None, procedure: Procedure
+        self, frame: Frame, search: Search | None, procedure: CalibrationProcedure
     ) -> tuple[Hands, Motion]:
         hands = self._tracker.survey(frame, search)
         self.progress = procedure.update(hands)

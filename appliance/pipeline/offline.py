@@ -57,7 +57,7 @@ def play_frames(
     `frames` are pairs of a frame and the seconds that it lasts. `changes`, in the order of time,
     take over from `settings` and `calibration`.
     """
-    track, setup = _Track(settings), Setup(settings, calibration)
+    track, setup = _OfflineRenderer(settings), Setup(settings, calibration)
     in_flight: deque[tuple[Motion, Settings, float]] = deque()
     end_s = 0.0
     with Follower(settings, calibration) as follower:
@@ -78,7 +78,7 @@ def play_frames(
     yield from track.render_until(end_s, end_s)
 
 
-class _Track:
+class _OfflineRenderer:
     """The renderer, clocked by the count of samples that it has made."""
 
     def __init__(self, settings: Settings) -> None:

@@ -11,10 +11,10 @@ from rich.text import Text
 
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
-from appliance.service.ipc.messages import Reports, Stage
+from appliance.service.ipc.messages import LatencyStage, Reports
 from appliance.service.supervisor.main_loop import playing
 from appliance.settings.file.source import Source
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
 # The first frames pay for imports and cold caches, which a player never hears.
 WARM_UP_S = 1.0
@@ -26,9 +26,9 @@ def measuring(source: Source, camera: CameraOpener, muted: bool) -> Iterator[Ite
     alone = "panel.enabled=false", "midi.enabled=false", "osc.address="
     source = source._replace(assignments=(*source.assignments, *alone))
     with TemporaryDirectory(prefix="theremin-") as folder:
-        own = places()._replace(state_folder=Path(folder))
+        own = app_paths()._replace(state_folder=Path(folder))
         with playing(source, lambda _: None, camera=camera, own=own) as supervisor:
-            supervisor.desk.choose(muted=muted)
+            supervisor.handler.choose(muted=muted)
             yield filter(None, (supervisor.reports for _ in supervisor.statuses()))
 
 
@@ -47,7 +47,7 @@ def lasting(reports: Iterator[Reports], start: Reports, duration_s: float) -> It
             return
 
 
-def percentile_ms(start: Reports, end: Reports, stage: Stage, percent: float) -> float:
+def percentile_ms(start: Reports, end: Reports, stage: LatencyStage, percent: float) -> float:
     then, now = ((s.vision.timings | s.audio.timings)[stage] for s in (start, end))
     return 1000 * now.since(then).percentile_s(percent)
 
@@ -58,9 +58,9 @@ def summary(start: Reports, end: Reports) -> Group:
     delays = Table(
         "Delay, ms", Column("median", justify="right"), Column("99%", justify="right"), box=None
     )
-    for stage in Stage:
+    for stage in LatencyStage:
         figures = (f"{percentile_ms(start, end, stage, percent):.2f}" for percent in (50, 99))
-        total = stage in (Stage.FRAME_TO_WRITE, Stage.CAPTURE_TO_SOUND)
+        total = stage in (LatencyStage.FRAME_TO_WRITE, LatencyStage.CAPTURE_TO_SOUND)
         delays.add_row(("" if total else "  ") + stage.value, *figures, style="bold" * total)
     return Group(_facts(start, end), "", delays)
 

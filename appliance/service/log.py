@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from appliance.system.rate_limit import Allowance
+from appliance.system.rate_limit import RateLimiter
 
-OURS = logging.getLogger("appliance")
+APP_LOG = logging.getLogger("appliance")
 # These two would spoil the live line of `theremin play`, so there they need --debug.
 PRINTED = logging.getLogger("appliance.printed")  # what C libraries write
 CAUSES = logging.getLogger("appliance.causes")  # the error behind a fault that has a cure
 REPEAT_S = 3600.0  # a traceback or a library's line is given once in this time
-MOST_REMEMBERED = 1000
+MAX_REMEMBERED = 1000
 
 
 def debugging() -> bool:
-    return OURS.isEnabledFor(logging.DEBUG)
+    return APP_LOG.isEnabledFor(logging.DEBUG)
 
 
 def log_cause(error: Exception) -> None:
@@ -28,19 +28,19 @@ def log_cause(error: Exception) -> None:
 
 @contextmanager
 def logging_to(write: Callable[[str], None], as_service: bool) -> Iterator[None]:
-    handler, level = _Handler(write, as_service), OURS.level
-    OURS.setLevel(level or logging.INFO)
+    handler, level = _Handler(write, as_service), APP_LOG.level
+    APP_LOG.setLevel(level or logging.INFO)
     logging.root.addHandler(handler)
     try:
         yield
     finally:
         logging.root.removeHandler(handler)
-        OURS.setLevel(level)
+        APP_LOG.setLevel(level)
 
 
 @dataclass
-class _Share:
-    allowance: Allowance
+class _Quota:
+    limiter: RateLimiter
     may_repeat: bool = False
     left_out: int = 0
 
@@ -54,40 +54,40 @@ class _Handler(logging.Handler):
     def __init__(self, write: Callable[[str], None], as_service: bool) -> None:
         super().__init__()
         self._write, self._as_service = write, as_service
-        self._events = _Share(Allowance(60, 1 / 60), may_repeat=True)
-        self._tracebacks = _Share(Allowance(300, 1 / 300))
-        self._libraries = _Share(Allowance(100, 1 / 300))
+        self._events = _Quota(RateLimiter(60, 1 / 60), may_repeat=True)
+        self._tracebacks = _Quota(RateLimiter(300, 1 / 300))
+        self._libraries = _Quota(RateLimiter(100, 1 / 300))
         self._written_s: dict[str, float] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         text = self.format(record)
-        foreign = record.name == PRINTED.name or record.name.partition(".")[0] != OURS.name
+        foreign = record.name == PRINTED.name or record.name.partition(".")[0] != APP_LOG.name
         lines = text.splitlines() or [""]
         if not debugging():
             if not self._as_service and (foreign or record.name == CAUSES.name):
                 return
             is_traceback = record.levelno >= logging.ERROR and not foreign
-            share = (
+            quota = (
                 self._libraries if foreign else self._tracebacks if is_traceback else self._events
             )
-            if not self._admits(share, text, len(lines)):
-                share.left_out += 1
+            if not self._admits(quota, text, len(lines)):
+                quota.left_out += 1
                 return
-            lines[0] += f" ({share.left_out} entries left out)" * bool(share.left_out)
-            share.left_out = 0
+            lines[0] += f" ({quota.left_out} entries left out)" * bool(quota.left_out)
+            quota.left_out = 0
         for line in lines:
             self._write(line)
 
-    def _admits(self, share: _Share, text: str, lines: int) -> bool:
+    def _admits(self, quota: _Quota, text: str, lines: int) -> bool:
         # Times, process numbers and addresses differ between repeats.
         now_s, gist = time.monotonic(), re.sub(r"0x[0-9a-f]+|\d+", "", text)
-        if share.may_repeat:
-            return share.allowance.take(now_s, lines)
+        if quota.may_repeat:
+            return quota.limiter.take(now_s, lines)
         if now_s - self._written_s.get(gist, -REPEAT_S) < REPEAT_S:
             return False
-        if not share.allowance.take(now_s, lines):
+        if not quota.limiter.take(now_s, lines):
             return False
-        if len(self._written_s) >= MOST_REMEMBERED:
+        if len(self._written_s) >= MAX_REMEMBERED:
             self._written_s.clear()
         self._written_s[gist] = now_s
         return True

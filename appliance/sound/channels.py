@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def spread(block: NDArray[np.float32], channels: int) -> NDArray[np.float32]:
+def interleave(block: NDArray[np.float32], channels: int) -> NDArray[np.float32]:
     """Interleaved. The preview gets the second channel if there is one, and the sound the rest."""
     if block.ndim == 1:
         return block.repeat(channels)

@@ -12,7 +12,7 @@ from appliance.notes import hertz, note_cents
 from appliance.sound.ramp import RAMP_S, Ramp, Samples
 
 SHARE = 0.35  # of the ceiling, so 9 dB under it; the music gives up as much
-MOST_WAITING = 2
+MAX_WAITING = 2
 ATTACK_S = 0.008
 
 
@@ -58,31 +58,31 @@ class Cues:
 
     def __init__(self, rate_hz: int) -> None:
         self._sounds = _sounds(rate_hz)
-        self._waiting: deque[Cue] = deque(maxlen=MOST_WAITING)
+        self._waiting: deque[Cue] = deque(maxlen=MAX_WAITING)
         self._left = np.zeros(0)  # of the one that is playing
         self._share = Ramp(0, rate_hz)
 
     def start(self, cue: Cue) -> None:
         self._waiting.append(cue)
 
-    def hush(self) -> None:
+    def fade_out(self) -> None:
         self._waiting.clear()
-        self._share.aim(0)
+        self._share.set_target(0)
 
     def cut(self) -> None:
         """The sound has stopped outside, so the rest of a cue rises from silence."""
-        goal = self._share.goal
+        target = self._share.target
         self._share.jump(0)
-        self._share.aim(goal)
+        self._share.set_target(target)
 
     def over(self, music: Samples) -> Samples:
         share = self._share
-        if not (share.goal or share.value) or not len(self._left):
+        if not (share.target or share.value) or not len(self._left):
             if self._waiting:
                 self._left = self._sounds[self._waiting.popleft()]
-                share.aim(SHARE)
+                share.set_target(SHARE)
             elif share.value:
-                share.aim(0)
+                share.set_target(0)
             else:
                 return music
         count, cue = len(music), np.zeros(len(music))

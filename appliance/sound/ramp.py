@@ -15,12 +15,12 @@ class Ramp:
         self.jump(value)
 
     def jump(self, value: float) -> None:
-        self.value = self.goal = value
+        self.value = self.target = value
         self.left = 0  # samples until the goal
 
-    def aim(self, goal: float) -> None:
-        if goal != self.goal:
-            self.goal, self.left = goal, self.length
+    def set_target(self, target: float) -> None:
+        if target != self.target:
+            self.target, self.left = target, self.length
 
     def take(self, count: int) -> float | Samples:
         """For the next samples: one number while it is steady, which costs next to nothing."""
@@ -32,21 +32,24 @@ class Ramp:
         return values
 
     def _between(self, to_go: Samples) -> Samples:
-        return self.goal + (self.value - self.goal) * to_go
+        return self.target + (self.value - self.target) * to_go
 
 
-class Level(Ramp):
+class GainRamp(Ramp):
     """An amplitude above zero, which falls at once but rises slowly, and evenly in decibels."""
 
     def __init__(self, value: float, rate_hz: int) -> None:
         super().__init__(value, rate_hz)
         self._rise_length = round(RISE_S * rate_hz)
 
-    def aim(self, goal: float) -> None:
-        if goal != self.goal:
-            self.goal, self.left = goal, self._rise_length if goal > self.value else self.length
+    def set_target(self, target: float) -> None:
+        if target != self.target:
+            self.target, self.left = (
+                target,
+                self._rise_length if target > self.value else self.length,
+            )
 
     def _between(self, to_go: Samples) -> Samples:
-        if self.goal > self.value:
-            return self.goal * (self.value / self.goal) ** to_go
+        if self.target > self.value:
+            return self.target * (self.value / self.target) ** to_go
         return super()._between(to_go)

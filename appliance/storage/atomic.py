@@ -11,23 +11,23 @@ from typing import NamedTuple
 SHARED_MODE = 0o664  # on the box, the owner's commands and the service share a group
 
 
-class Stamp(NamedTuple):
+class FileStamp(NamedTuple):
     size_bytes: int
     inode: int
     changed_ns: int
 
 
-def stamp(path: Path) -> Stamp | None:
+def stamp(path: Path) -> FileStamp | None:
     """It differs after any saving, even one that keeps the old date. None without a file."""
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return Stamp(status.st_size, status.st_ino, status.st_ctime_ns)
+    return FileStamp(status.st_size, status.st_ino, status.st_ctime_ns)
 
 
 @contextmanager
-def turn_to_write(path: Path) -> Iterator[None]:
+def write_lock(path: Path) -> Iterator[None]:
     """Waits for other writers. The lock is on the folder, since each save makes a new file."""
     folder = Path(os.path.realpath(path)).parent
     folder.mkdir(parents=True, exist_ok=True)

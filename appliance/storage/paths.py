@@ -8,7 +8,7 @@ import platformdirs
 NAME = "theremin"
 
 
-class Places(NamedTuple):
+class AppPaths(NamedTuple):
     config_folder: Path  # the owner writes here, and the service only reads
     state_folder: Path  # only the service writes here
     runtime_folder: Path  # on the box, a reboot empties it
@@ -38,15 +38,15 @@ class Places(NamedTuple):
         return self.runtime_folder / "control.sock"
 
 
-BOX = Places(Path("/etc", NAME), Path("/var/lib", NAME), Path("/run", NAME))
+BOX = AppPaths(Path("/etc", NAME), Path("/var/lib", NAME), Path("/run", NAME))
 # Settings outlive an uninstall, so the unit is what marks a box.
 UNIT = Path("/etc/systemd/system/theremin.service")
 
 
-def places() -> Places:
+def app_paths() -> AppPaths:
     if UNIT.exists():
         return BOX
     state = platformdirs.user_state_path(NAME)
     # Not the user's runtime folder: it differs between kinds of login, and the commands must agree.
     # Nor the state's own, which may be the settings' too: each of those is locked for its purpose.
-    return Places(platformdirs.user_config_path(NAME), state, state / "run")
+    return AppPaths(platformdirs.user_config_path(NAME), state, state / "run")

@@ -32,7 +32,7 @@ def encode_stored(content: object) -> bytes:
     return msgspec.json.encode(_File(FORMAT, content))
 
 
-def decode_stored(data: bytes, kind: type[Content], origin: object, cure: str) -> Content:
+def decode_stored(data: bytes, kind: type[Content], origin: object, hint: str) -> Content:
     """`origin` names the data in a refusal."""
     try:
         text = data.decode("utf-8-sig")
@@ -42,18 +42,18 @@ def decode_stored(data: bytes, kind: type[Content], origin: object, cure: str) -
             )
         return msgspec.convert(msgspec.json.decode(text, type=_File).content, kind)
     except (ValueError, RecursionError) as error:
-        raise ThereminError(f"{origin} is damaged: {error}. {cure}") from error
+        raise ThereminError(f"{origin} is damaged: {error}. {hint}") from error
 
 
-def read_stored(path: Path, kind: type[Content], cure: str) -> Content:
+def read_stored(path: Path, kind: type[Content], hint: str) -> Content:
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_BYTES + 1)
     except OSError as error:
-        raise ThereminError(f"Cannot read {path}: {error.strerror}. {cure}") from error
+        raise ThereminError(f"Cannot read {path}: {error.strerror}. {hint}") from error
     if len(data) > LARGEST_BYTES:
-        raise ThereminError(f"{path} is over the limit of {LARGEST_BYTES // 10**6} MB. {cure}")
-    return decode_stored(data, kind, path, cure)
+        raise ThereminError(f"{path} is over the limit of {LARGEST_BYTES // 10**6} MB. {hint}")
+    return decode_stored(data, kind, path, hint)
 
 
 def write_stored(path: Path, content: object, like: Path | None = None) -> None:

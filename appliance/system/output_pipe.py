@@ -4,11 +4,11 @@ import multiprocessing
 import os
 from contextlib import suppress
 
-MOST_READ_BYTES = 65_536  # at a time, so that a flood cannot hold up the supervisor
+MAX_READ_BYTES = 65_536  # at a time, so that a flood cannot hold up the supervisor
 LONGEST_LINE = 500
 
 
-class Printout:
+class OutputPipe:
     def __init__(self) -> None:
         # A pipe, since a socket is full after a few hundred short writes.
         self._outlet, self.inlet = multiprocessing.Pipe(duplex=False)
@@ -20,7 +20,7 @@ class Printout:
         """Those since the previous call. An unfinished one waits, unless this call is the last."""
         data = self._unfinished
         with suppress(BlockingIOError):
-            data += os.read(self._outlet.fileno(), MOST_READ_BYTES)
+            data += os.read(self._outlet.fileno(), MAX_READ_BYTES)
         *lines, unfinished = (data + b"\n" * last).split(b"\n")
         self._unfinished = unfinished[:LONGEST_LINE]
         texts = (line[:LONGEST_LINE].decode(errors="backslashreplace").rstrip() for line in lines)

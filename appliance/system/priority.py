@@ -17,7 +17,7 @@ def ask_for_real_time(priority: int) -> bool:
     return False
 
 
-def ask_for_precedence() -> None:
+def raise_priority() -> None:
     """For the calling thread. Unlike real time, this is safe for work that may never rest."""
     with suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, 0, NICENESS)

@@ -1,7 +1,7 @@
 """A limit on how often something may happen, with room for a burst."""
 
 
-class Allowance:
+class RateLimiter:
     def __init__(self, burst: int, per_s: float) -> None:
         self._burst, self._per_s = burst, per_s
         self._left, self._time_s = float(burst), 0.0

@@ -10,18 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.calibration.geometry import Calibration, Step
+from appliance.calibration.geometry import Calibration, CalibrationStep
 from appliance.instrument.field import height, pitch_cents
 from appliance.instrument.field_view import field_view
-from appliance.instrument.motion import State
+from appliance.instrument.motion import PlayState
 from appliance.media.annotate import PITCH_BGR, VOLUME_BGR, annotate
 from appliance.pipeline.offline import Moment
-from appliance.service.control.views import Viewed, pack, unpack
+from appliance.service.control.views import ViewContent, pack, unpack
 from appliance.settings.schema import Pitch, Settings, Tuning, Volume
 from appliance.settings.schema.camera import Camera
 from appliance.settings.schema.vision import Vision
 from appliance.vision.hands import PitchHand
-from tests.support.calibration_poses import HIGH, LOW, Box, between
+from tests.support.calibration_poses import HIGH, LOW, CalibrationRig, between
 from tests.support.stage import Hand
 
 POSTER = Hand(0.42, 0.135, 0.18)
@@ -30,18 +30,18 @@ BELOW_POSTER = [[hand._replace(y=0.68) for hand in pose] for pose in (LOW, HIGH)
 
 @cache
 def usual():
-    return Box(fps=10).calibrate().calibration
+    return CalibrationRig(fps=10).calibrate().calibration
 
 
 @pytest.mark.parametrize("left", [False, True], ids=["right-handed", "left-handed"])
 @pytest.mark.parametrize("turns", range(4))
 def test_two_calibrations_agree_and_play_their_poses_any_way_round(turns, left):
-    box = Box(fps=8, turns=turns, left=left)
+    box = CalibrationRig(fps=8, turns=turns, left=left)
     first = box.calibrate(tremor_px=0.4).calibration
     assert box.time_s < 15
     second = box.calibrate(tremor_px=0.7).calibration
     for pose, cents, loudness in ((HIGH, 1200, 1), (LOW, -1200, 0)):
-        hands, motion = Box(second, turns=turns, left=left).show(pose, 0.3)[-1]
+        hands, motion = CalibrationRig(second, turns=turns, left=left).show(pose, 0.3)[-1]
         one, other = (pitch_cents(hands.pitch, Settings(), made) for made in (first, second))
         assert abs(one - other) < 10
         assert motion.field_cents.value == pytest.approx(cents, abs=15)
@@ -51,8 +51,8 @@ def test_two_calibrations_agree_and_play_their_poses_any_way_round(turns, left):
 
 def test_a_slanting_field_whose_hand_sinks_on_the_way():
     low, high = [LOW[0], Hand(0.8, 0.19, 0.7)], [HIGH[0], Hand(0.6, 0.21, 0.35)]
-    box = Box()
-    assert box.calibrate(low, high, tremor_px=3).step == Step.DONE
+    box = CalibrationRig()
+    assert box.calibrate(low, high, tremor_px=3).step == CalibrationStep.DONE
     assert box.show(high, 1)[-1][1].field_cents.value == pytest.approx(1200, abs=40)
     middle = between(high, low, 0.5)
     assert box.move(high, middle).field_cents.value == pytest.approx(0, abs=40)
@@ -60,7 +60,7 @@ def test_a_slanting_field_whose_hand_sinks_on_the_way():
 
 
 def test_a_slow_board_whose_network_answers_a_second_late():
-    class Late(Box):
+    class Late(CalibrationRig):
         def frame(self, hands):
             answer = self.follower._schedule._answer
             waited.append(answer is not None)
@@ -94,50 +94,50 @@ def test_a_slow_board_whose_network_answers_a_second_late():
     ],
 )
 def test_a_poor_calibration_is_refused_and_the_old_one_stays(low, high, cause):
-    box = Box(usual(), fps=3 if "Timed" in cause else 8)
+    box = CalibrationRig(usual(), fps=3 if "Timed" in cause else 8)
     progress = box.calibrate(low, high)
-    assert (progress.step, progress.calibration) == (Step.REFUSED, None)
-    assert cause in progress.words
+    assert (progress.step, progress.calibration) == (CalibrationStep.REFUSED, None)
+    assert cause in progress.message
     assert box.show(HIGH, 2)[-1][1].field_cents.value == pytest.approx(1200, abs=20)
     assert box.follower.progress == progress
 
 
 def test_a_cancelled_calibration_gives_the_instrument_back():
-    box = Box(usual())
+    box = CalibrationRig(usual())
     box.follower.calibrate("test")
     assert not box.show(HIGH, 0.5)[-1][1].tracked
     box.follower.cancel_calibration()
-    assert box.follower.progress.step == Step.REFUSED
+    assert box.follower.progress.step == CalibrationStep.REFUSED
     assert box.show(HIGH, 0.7)[-1][1].field_cents.value == pytest.approx(1200, abs=20)
 
 
 def test_a_thing_like_a_hand_is_ignored_but_a_hand_in_its_place_is_not():
     low, high = BELOW_POSTER
-    box = Box(fps=5)
-    assert box.show([POSTER, *high], 1)[-1][1].state == State.TOO_MANY_HANDS
+    box = CalibrationRig(fps=5)
+    assert box.show([POSTER, *high], 1)[-1][1].state == PlayState.TOO_MANY_HANDS
     box.time_s = began_s = 2
     made = box.calibrate(low, high, always=[POSTER]).calibration
     assert len(made.ignored) == 1
     assert box.time_s - began_s < 15
 
-    box = Box(made)
+    box = CalibrationRig(made)
     assert all(hands.count == 0 for hands, _ in box.show([POSTER], 0.5))
-    assert box.show([POSTER, *high], 0.6)[-1][1].state == State.PLAYING
+    assert box.show([POSTER, *high], 0.6)[-1][1].state == PlayState.PLAYING
     over = [high[0]._replace(x=0.12, size=0.15), Hand(0.44, 0.2, 0.3)]
     played = box.show(lambda t: [POSTER, *between(high, over, t)], 2.5)
-    assert all(motion.state == State.PLAYING for _, motion in played)
+    assert all(motion.state == PlayState.PLAYING for _, motion in played)
     box.show(lambda t: [POSTER, *between(over, high, t)], 1.2)
     assert box.show([POSTER, high[0]], 1)[-1][0].count == 1
 
 
 def test_a_hand_that_lingers_is_not_learnt():
-    progress = Box(fps=5).calibrate(lingering=[Hand(0.7, 0.2, 0.6)])
+    progress = CalibrationRig(fps=5).calibrate(lingering=[Hand(0.7, 0.2, 0.6)])
     assert progress.calibration.ignored == ()
 
 
 def test_a_rising_pitch_hand_keeps_its_note_unless_that_is_turned_off():
     def fall(corrected):
-        box = Box(usual(), Settings(pitch=Pitch(height_correction=corrected)), fps=30)
+        box = CalibrationRig(usual(), Settings(pitch=Pitch(height_correction=corrected)), fps=30)
         level, risen = [HIGH[0], Hand(0.75, 0.2)], [HIGH[0], Hand(0.725, 0.18)]
         before = box.show(level, 0.5)[-1][1].field_cents.value
         return before - box.move(level, risen, 0.2).field_cents.value
@@ -146,22 +146,22 @@ def test_a_rising_pitch_hand_keeps_its_note_unless_that_is_turned_off():
 
 
 def test_reversed_volume_calibrates_from_its_own_poses():
-    box = Box(settings=Settings(volume=Volume(reversed=True)), fps=5)
+    box = CalibrationRig(settings=Settings(volume=Volume(reversed=True)), fps=5)
     loud = [LOW[0], HIGH[1]]
-    assert box.calibrate([HIGH[0], LOW[1]], loud).step == Step.DONE
+    assert box.calibrate([HIGH[0], LOW[1]], loud).step == CalibrationStep.DONE
     assert box.show(loud, 1)[-1][1].height.value == pytest.approx(1, abs=0.1)
 
 
 def test_it_wins_over_the_settings_but_not_in_a_picture_of_another_shape():
     settings = Settings(camera=Camera(mirror=False), pitch=Pitch(0.1, 0.2))
-    motion = Box(usual(), settings).show(HIGH, 0.6)[-1][1]
+    motion = CalibrationRig(usual(), settings).show(HIGH, 0.6)[-1][1]
     assert motion.field_cents.value == pytest.approx(1200, abs=20)
     wide = msgspec.structs.replace(usual(), aspect=16 / 9)
-    assert Box(wide).show(HIGH, 0.4)[-1] == Box().show(HIGH, 0.4)[-1]
+    assert CalibrationRig(wide).show(HIGH, 0.4)[-1] == CalibrationRig().show(HIGH, 0.4)[-1]
 
 
 def test_only_a_change_of_geometry_breaks_a_note():
-    box = Box(fps=30)
+    box = CalibrationRig(fps=30)
     before = box.show(HIGH, 0.5)[-1][1].field_cents.value
     changed = Settings(
         tuning=Tuning(octave=1), vision=Vision(network_hz=2), pitch=Pitch(stage_mode=True)
@@ -169,7 +169,7 @@ def test_only_a_change_of_geometry_breaks_a_note():
     box.follower.configure(changed, None)
     runs = box.follower.network_runs
     for _, motion in box.show(HIGH, 0.5):
-        assert motion.state == State.PLAYING
+        assert motion.state == PlayState.PLAYING
         assert motion.field_cents.value == pytest.approx(before, abs=2)
     assert box.follower.network_runs <= runs + 1
     box.follower.configure(Settings(camera=Camera(mirror=False)), None)
@@ -179,11 +179,11 @@ def test_only_a_change_of_geometry_breaks_a_note():
 
 
 def test_drawings_are_upright_and_name_the_real_notes():
-    box, settings = Box(fps=5, turns=1), Settings(tuning=Tuning("C3", "G4", octave=1))
+    box, settings = CalibrationRig(fps=5, turns=1), Settings(tuning=Tuning("C3", "G4", octave=1))
     made = box.calibrate().calibration
     box.show(HIGH, 1)
     frame = box.frame(HIGH)
-    viewed = unpack(pack(Viewed(Moment(frame, *box.follower.follow(frame)), settings, made)))
+    viewed = unpack(pack(ViewContent(Moment(frame, *box.follower.follow(frame)), settings, made)))
     picture = annotate(*viewed)
     assert picture.shape == (480, 640, 3)
     for colour, hand in zip((VOLUME_BGR, PITCH_BGR), HIGH, strict=True):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from appliance.calibration.geometry import Progress, Step
+from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.service.control.protocol import Answer
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import read_calibration
 from tests.fakes.control_socket import scripted, status
 from tests.support.calibration_poses import HIGH, LOW, between
@@ -30,14 +30,14 @@ def test_a_recording_calibrates_whether_or_not_it_starts_empty(theremin, tmp_pat
     video = recording(tmp_path / "poses.mp4", away_s=away_s)
     assert theremin("calibrate", video, "--out", "made.json").status == 0
     assert span(tmp_path / "made.json") == pytest.approx(HIGH[1].x - LOW[1].x, abs=0.003)
-    assert not places().calibration.exists()
+    assert not app_paths().calibration.exists()
 
 
 def test_with_no_service_the_result_is_stored_and_a_still_thing_is_ignored(theremin, tmp_path):
     low, high = ([hand._replace(y=0.68) for hand in pose] for pose in (LOW, HIGH))
     video = recording(tmp_path / "poses.mp4", low, high, always=[Hand(0.42, 0.135, 0.18)])
     assert "1 still thing is ignored" in theremin("calibrate", video).out
-    assert span(places().calibration) == pytest.approx(HIGH[1].x - LOW[1].x, abs=0.003)
+    assert span(app_paths().calibration) == pytest.approx(HIGH[1].x - LOW[1].x, abs=0.003)
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,18 @@ def test_a_poor_recording_is_refused(refusal, tmp_path, high, cause):
     assert cause in refusal("calibrate", video, "--out", "made.json")
 
 
-@pytest.mark.parametrize(("end", "exit_status"), [(Step.DONE, 0), (Step.REFUSED, 1)])
+@pytest.mark.parametrize(
+    ("end", "exit_status"), [(CalibrationStep.DONE, 0), (CalibrationStep.REFUSED, 1)]
+)
 def test_each_prompt_is_shown_once(theremin, end, exit_status):
-    steps = (Step.HANDS_AWAY, Step.HANDS_AWAY, Step.LOW_POSE, Step.LOW_POSE, Step.HIGH_POSE, end)
+    steps = (
+        CalibrationStep.HANDS_AWAY,
+        CalibrationStep.HANDS_AWAY,
+        CalibrationStep.LOW_POSE,
+        CalibrationStep.LOW_POSE,
+        CalibrationStep.HIGH_POSE,
+        end,
+    )
     with scripted(Answer(True, ""), *(status(progress=Progress(s, s.value)) for s in steps)):
         outcome = theremin("calibrate")
     assert outcome.status == exit_status

@@ -18,7 +18,7 @@ from appliance.settings.editing.toml_edit import with_value
 from appliance.settings.file.names import resolve
 from appliance.settings.file.sample import sample
 from appliance.settings.file.source import Source
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from tests.fakes.control_socket import scripted, status
 from tests.support.paths import STORED
 
@@ -49,12 +49,12 @@ def editor(monkeypatch):
 
 def test_set_starts_from_the_sample_and_uses_the_commented_place(theremin):
     assert theremin("config", "set", "sound.ceiling_db", "-18").status == 0
-    assert places().config.read_text() == sample().replace(
+    assert app_paths().config.read_text() == sample().replace(
         "#ceiling_db = -12.0", "ceiling_db = -18.0"
     )
     assert theremin("config", "get", "Sound.Ceiling_dB").out == "-18.0\n"
     assert theremin("config", "reset", "sound.ceiling_db").status == 0
-    assert places().config.read_text() == sample()
+    assert app_paths().config.read_text() == sample()
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_set_says_that_a_preset_is_new(theremin):
 
 
 @pytest.mark.parametrize(
-    ("idle", "cure"),
+    ("idle", "hint"),
     [
         ("tuning.scale=major", "tuning.correction=1"),
         ("presets.bass.tuning.scale=major", "presets.bass.tuning.correction=1"),
@@ -212,11 +212,11 @@ def test_set_says_that_a_preset_is_new(theremin):
         ("gestures.actions.one=mute", "gestures.enabled=true"),
     ],
 )
-def test_set_says_when_another_setting_leaves_it_idle(theremin, idle, cure):
+def test_set_says_when_another_setting_leaves_it_idle(theremin, idle, hint):
     told = theremin("config", "set", idle).err
     assert "changes nothing" in told
-    assert cure.partition("=")[0].removeprefix("presets.bass.") in told
-    assert theremin("config", "set", idle, cure).err == ""
+    assert hint.partition("=")[0].removeprefix("presets.bass.") in told
+    assert theremin("config", "set", idle, hint).err == ""
 
 
 @pytest.mark.parametrize("words", ["pitch.low_edge=.5", "volume.full_size=.1", "camera.mirror=no"])
@@ -224,7 +224,7 @@ def test_set_says_when_a_calibration_wins(theremin, words):
     assert theremin("config", "set", words).err == ""
     with scripted(status(calibration="made with a camera")):
         assert "a calibration is in use" in theremin("config", "set", words).err
-    shutil.copy(STORED / "0.2.0/calibration.json", places().calibration)
+    shutil.copy(STORED / "0.2.0/calibration.json", app_paths().calibration)
     assert "a calibration is in use" in theremin("config", "set", words).err
     assert theremin("config", "set", "volume.reversed=yes").err == ""
 
@@ -275,7 +275,7 @@ def test_edit_adopts_a_valid_draft(theremin, editor):
     editor('printf "[sound]\\nceiling_db = -30\\n" >> "$1"')
     assert theremin("config", "edit").status == 0
     assert Source().settings().sound.ceiling_db == -30
-    assert list(places().config_folder.iterdir()) == [places().config]
+    assert list(app_paths().config_folder.iterdir()) == [app_paths().config]
 
 
 @pytest.mark.parametrize("ending", ["", "; exit 1"])

@@ -13,7 +13,7 @@ import pytest
 
 from appliance.demo.scene import Placing
 from appliance.media.pictures import read_picture
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 from tests.support.paths import STORED
 from tests.support.videos import filmed, noise, write_video
 
@@ -81,7 +81,7 @@ def test_hands_play_again_after_a_gap_in_the_timestamps(theremin, before):
     assert theremin("play", "gap.mkv", "--wav", "a.wav", "--trace", "a.csv").status == 0
     after = np.genfromtxt("a.csv", delimiter=",", names=True)["pitch_hz"][before:]
     assert np.nanmin(after) > 600, "the note from before the gap has come back"
-    heard = Heard("a.wav")
+    heard = WavAnalysis("a.wav")
     assert heard.length_s == pytest.approx(7, abs=0.02)
     assert heard.peak(1, 5.9) == 0
     assert heard.cents(6.7, 6.9) == pytest.approx(600, abs=25)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 from tests.support.videos import filmed, noise, write_video
 
 A4_SHARE, LOUD_SIZE = 0.75, 0.19
@@ -33,7 +33,7 @@ def test_a_held_note_sounds_and_is_traced(theremin, clip):
     status, out, err = theremin("play", clip, "--wav", "a.wav", "--trace", "a.csv")
     assert (status, err) == (0, "")
     assert "Wrote a.wav, a.csv: 1.0 s" in out
-    heard = Heard("a.wav")
+    heard = WavAnalysis("a.wav")
     assert (heard.rate_hz, len(heard.samples)) == (48000, 48000)
     assert heard.cents(0.6, 0.9) == pytest.approx(0, abs=20)
     assert 0.2 < heard.peak(0, 1) <= 10 ** (-12 / 20)
@@ -62,7 +62,7 @@ def test_a_frame_first_affects_the_sound_after_the_delay(theremin, delay_ms):
         )
         write_video(f"{name}.avi", pictures, 10, codec="rawvideo", pix_fmt="bgr24")
         theremin("play", f"{name}.avi", "--wav", f"{name}.wav", "--delay", delay_ms)
-    still, moved = Heard("still.wav"), Heard("moved.wav")
+    still, moved = WavAnalysis("still.wav"), WavAnalysis("moved.wav")
     assert still.length_s == moved.length_s == 1
     parting_s = np.flatnonzero(still.samples != moved.samples)[0] / still.rate_hz
     assert 0 <= parting_s - (0.7 + delay_ms / 1000) + 1e-9 < 0.003
@@ -72,7 +72,7 @@ def test_settings_reach_the_sound(theremin, clip):
     Path("quiet.toml").write_text("[sound]\nceiling_db = -30\nrate_hz = 22050\n")
     shifted = ["--set", "pitch.low_edge=0.45", "--set", "pitch.high_edge=0.85"]
     theremin("play", clip, "--wav", "a.wav", "--config", "quiet.toml", *shifted)
-    heard = Heard("a.wav")
+    heard = WavAnalysis("a.wav")
     assert (heard.rate_hz, heard.length_s) == (22050, 1)
     assert 0.025 < heard.peak(0, 1) <= 10 ** (-30 / 20)
     assert heard.cents(0.6, 0.9) == pytest.approx(600, abs=20)
@@ -83,7 +83,7 @@ def test_a_sideways_clip_at_an_uneven_rate_plays_the_same_note(theremin, held_a4
     sideways = [np.rot90(picture) for picture in held_a4]
     write_video("phone.mp4", sideways, times_ms=times_ms, rotation=(-90, False))
     assert theremin("play", "phone.mp4", "--wav", "a.wav").status == 0
-    heard = Heard("a.wav")
+    heard = WavAnalysis("a.wav")
     assert heard.length_s == pytest.approx(1, abs=0.035)
     assert heard.cents(0.6, 0.9) == pytest.approx(0, abs=20)
 
@@ -93,7 +93,7 @@ def test_an_empty_room_is_silent_and_says_why(theremin):
     status, _, err = theremin("play", "room.mp4", "--wav", "a.wav", "--trace", "a.csv")
     assert status == 0
     assert "exactly two hands" in err
-    assert not Heard("a.wav").samples.any()
+    assert not WavAnalysis("a.wav").samples.any()
     assert {(row["hands"], row["pitch_hz"]) for row in rows("a.csv")} == {("0", "")}
 
 

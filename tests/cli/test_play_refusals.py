@@ -107,7 +107,7 @@ def test_file_options_need_a_file(refusal):
 
 
 def test_a_wav_that_would_outgrow_its_format(refusal, clip, monkeypatch):
-    monkeypatch.setattr("appliance.media.wav.MOST_SAMPLES", 1000)
+    monkeypatch.setattr("appliance.media.wav.MAX_SAMPLES", 1000)
     assert "Split it" in refusal("play", clip, *OUTPUTS)
 
 

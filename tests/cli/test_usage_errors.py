@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def test_a_misspelt_command_is_told_its_name(refusal, typed, meant):
 
 
 @pytest.mark.parametrize(
-    ("words", "cure"),
+    ("words", "hint"),
     [
         ("midi.device UM-ONE --preset cello", "No such option '--preset'"),
         ("midi.device UM-ONE midi.enabled true", "KEY=VALUE KEY=VALUE"),
@@ -32,9 +32,9 @@ def test_a_misspelt_command_is_told_its_name(refusal, typed, meant):
         ("midi.device UM-ONE midi.enabled=true", "KEY=VALUE KEY=VALUE"),
     ],
 )
-def test_the_rest_of_a_command_line_is_not_taken_for_text(refusal, words, cure):
-    assert cure in refusal("config", "set", *words.split())
-    assert not places().config.exists()
+def test_the_rest_of_a_command_line_is_not_taken_for_text(refusal, words, hint):
+    assert hint in refusal("config", "set", *words.split())
+    assert not app_paths().config.exists()
 
 
 def test_a_text_needs_no_quotes(theremin):
@@ -59,8 +59,8 @@ def test_a_picture_is_not_taken_for_a_forgotten_name(refusal):
 
 
 def test_gestures_can_be_exported_while_the_settings_are_broken(refusal):
-    places().config_folder.mkdir()
-    places().config.write_text("[tuning")
+    app_paths().config_folder.mkdir()
+    app_paths().config.write_text("[tuning")
     assert "holds no gestures" in refusal("gestures", "export", "mine.json")
 
 

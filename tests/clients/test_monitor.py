@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.calibration.geometry import Progress, Step
+from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.clients.monitor.layout import page, picture_room_px
 from appliance.clients.monitor.picture import FIELD_COLOUR, ROLE_COLOURS, Painter
-from appliance.clients.monitor.screen import LOWER, OWN, UPPER, Canvas, Screen
+from appliance.clients.monitor.screen import DEFAULT, LOWER, UPPER, Canvas, Screen
 from appliance.clients.monitor.terminal import LEAVE, WHERE_IS_THE_CURSOR
-from appliance.service.control.protocol import Fault, Heard, Part
+from appliance.service.control.protocol import Fault, Heard, Subsystem
 from appliance.service.control.views import unpack
 from appliance.vision.hands import Hands, Role
 from tests.fakes.control_socket import PLAYING, scripted, status, view
@@ -30,7 +30,7 @@ HANDS = Hands(0, 2, outlines_px=tuple(SQUARES), roles=(Role.PITCH, Role.VOLUME))
 
 def shown(sent):
     """The cells of a terminal that was sent this, each as its character and two colours."""
-    cells, row, column, pen = {}, 0, 0, {"3": OWN, "4": OWN}
+    cells, row, column, pen = {}, 0, 0, {"3": DEFAULT, "4": DEFAULT}
     codes = re.findall(r"\x1b\[([?\d;]*)([A-Za-z])|(.)", sent.decode(errors="ignore"))
     for numbers, verb, character in codes:
         if character:
@@ -43,15 +43,15 @@ def shown(sent):
             cells.clear()
         elif verb == "m":
             for layer, colour in re.findall(r"([34])(?:9|8;5;(\d+))", numbers or "39;49"):
-                pen[layer] = int(colour or OWN)
+                pen[layer] = int(colour or DEFAULT)
     return cells
 
 
-def look(character, colour, behind):
+def look(character, colour, background):
     """Different cells can look the same."""
-    if character == " " or (character in (UPPER, LOWER) and colour == behind):
-        return behind
-    return (UPPER, behind, colour) if character == LOWER else (character, colour, behind)
+    if character == " " or (character in (UPPER, LOWER) and colour == background):
+        return background
+    return (UPPER, background, colour) if character == LOWER else (character, colour, background)
 
 
 def text_of(canvas):
@@ -76,7 +76,7 @@ def test_small_updates_add_up_to_the_wanted_screen(seed, room_bytes):
     cells = shown(sent)
     for row, column in np.ndindex(6, 12):
         code, *colours = canvas.cells[row, column].tolist()
-        assert look(*cells.get((row, column), (" ", OWN, OWN))) == look(chr(code), *colours)
+        assert look(*cells.get((row, column), (" ", DEFAULT, DEFAULT))) == look(chr(code), *colours)
 
 
 def test_the_hands_and_the_field_lie_where_the_player_sees_them():
@@ -118,18 +118,20 @@ def test_any_size_is_drawn(size):
 
 
 def test_prompts_and_faults_are_shown():
-    prompt = Progress(Step.HANDS_AWAY, "Take your hands away.")
-    assert prompt.words in text_of(page(80, 24, status(state="calibrating", progress=prompt), None))
-    faults = (Fault(Part.LIGHT, "Add a lamp.\nOr two.", 0),)
+    prompt = Progress(CalibrationStep.HANDS_AWAY, "Take your hands away.")
+    assert prompt.message in text_of(
+        page(80, 24, status(state="calibrating", progress=prompt), None)
+    )
+    faults = (Fault(Subsystem.LIGHT, "Add a lamp.\nOr two.", 0),)
     assert "light: Add a lamp. Or two." in text_of(page(80, 24, status(faults=faults), None))
 
 
-def until_shown(terminal, words):
+def until_shown(terminal, message):
     def holds():
         terminal.receive(0.05)
         assert terminal.process.poll() is None
         cells = shown(terminal.received)
-        return words in "".join(cells.get(at, " ")[0] for at in np.ndindex(40, 120))
+        return message in "".join(cells.get(at, " ")[0] for at in np.ndindex(40, 120))
 
     until(holds, 0)
 

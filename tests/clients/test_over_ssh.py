@@ -15,14 +15,14 @@ import soundfile
 from appliance.clients.doctor import host, probes
 from appliance.devices import board
 from appliance.media.annotate import PITCH_BGR
-from appliance.service.control.protocol import Fault, Figures, Gesture, Part
-from appliance.storage.paths import BOX, places
+from appliance.service.control.protocol import Fault, Figures, Gesture, Subsystem
+from appliance.storage.paths import BOX, app_paths
 from tests.fakes.control_socket import PLAYING, scripted, status, view
 from tests.support.audio_capture import cents_of_cycles
 from tests.support.paths import REPOSITORY
 from tests.support.videos import noise, write_video
 
-UNPLUGGED = Fault(Part.CAMERA, "The camera has gone.\nPlug it in.", time.time() - 600)
+UNPLUGGED = Fault(Subsystem.CAMERA, "The camera has gone.\nPlug it in.", time.time() - 600)
 LATER = status(uptime_s=103.0)
 
 
@@ -112,16 +112,18 @@ def test_doctor_passes_a_healthy_instrument(theremin):
 
 def test_doctor_gives_each_cure_and_nothing_private(theremin, a_cool_pi_with_no_devices):
     a_cool_pi_with_no_devices(0x10000)
-    places().config_folder.mkdir()
-    places().config.write_text("osc.address = 'anna.local:9000'\nvision.model = '/home/anna/m.x'")
-    places().calibration.parent.mkdir()
-    places().calibration.write_text("{")
-    faults = (Fault(Part.OUTPUTS, "Cannot find anna.local. Check its name.", 0),)
+    app_paths().config_folder.mkdir()
+    app_paths().config.write_text(
+        "osc.address = 'anna.local:9000'\nvision.model = '/home/anna/m.x'"
+    )
+    app_paths().calibration.parent.mkdir()
+    app_paths().calibration.write_text("{")
+    faults = (Fault(Subsystem.OUTPUTS, "Cannot find anna.local. Check its name.", 0),)
     figures = Figures(fps=12, dropped_per_s=100, underruns=3)
     dark = view(0, np.full((480, 640, 3), 6, np.uint8))
     with scripted(PLAYING, dark, status(uptime_s=103.0, figures=figures, faults=faults)):
         status_code, out, _ = theremin("doctor")
-    cures = {
+    hints = {
         "frame rate": "close other programs",
         "light": "aim a lamp",
         "underruns": "raise sound.period_frames",
@@ -131,8 +133,8 @@ def test_doctor_gives_each_cure_and_nothing_private(theremin, a_cool_pi_with_no_
         "power, heat": "power supply",
     }
     assert status_code == 1
-    assert problems(out).keys() == cures.keys()
-    assert all(cures[subject] in words for subject, words in problems(out).items())
+    assert problems(out).keys() == hints.keys()
+    assert all(hints[subject] in text for subject, text in problems(out).items())
     assert "anna" not in out
 
 
@@ -151,15 +153,15 @@ def test_doctor_names_the_group_that_the_service_lacks(monkeypatch):
     node.chmod(0o660)
     if os.getuid() == 0:
         os.chown(node, 0, grp.getgrnam("video").gr_gid)
-    monkeypatch.setattr(host, "places", lambda: BOX)
+    monkeypatch.setattr(host, "app_paths", lambda: BOX)
     monkeypatch.setattr(host, "NAME", "nobody")
-    assert f"sudo usermod -aG {node.group()} nobody" in host.permissions().words
+    assert f"sudo usermod -aG {node.group()} nobody" in host.permissions().message
     node.chmod(0o666)
-    assert host.permissions().words == "1 of 1 device files may be opened"
+    assert host.permissions().message == "1 of 1 device files may be opened"
 
 
 def test_doctor_gives_up_on_a_device_that_hangs(theremin, monkeypatch):
     os.mkfifo("model")
-    monkeypatch.setattr(probes, "PATIENCE_S", 1)
+    monkeypatch.setattr(probes, "TIMEOUT_S", 1)
     with scripted(PLAYING, view(0), LATER):
         assert "hung" in problems(theremin("doctor", "--set", "vision.model=model").out)["runtime"]

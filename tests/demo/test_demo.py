@@ -6,7 +6,7 @@ import av
 import numpy as np
 
 from appliance.demo.melody import NOTES
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 
 # E E F G | G F E D | C C D E | E. D D, written out so that a slip in the demo's own score shows.
 ODE_TO_JOY_HZ = [329.6, 329.6, 349.2, 392, 392, 349.2, 329.6, 293.7, 261.6, 261.6, 293.7, 329.6]
@@ -19,7 +19,7 @@ def test_the_demo_plays_its_melody(theremin):
     assert sorted(os.listdir()) == ["theremin-demo.mp4", "theremin-demo.wav"]
     assert "theremin-demo.wav" in out
 
-    heard = Heard("theremin-demo.wav")
+    heard = WavAnalysis("theremin-demo.wav")
     middles_s = [(note.start_s + 0.1, note.end_s - 0.1) for note in NOTES]
     cents = np.array([heard.cents(*middle_s) for middle_s in middles_s])
     errors_cents = cents - 1200 * np.log2(np.array(ODE_TO_JOY_HZ) / 440)

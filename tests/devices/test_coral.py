@@ -15,9 +15,9 @@ import pytest
 from appliance.devices.coral import bus, process
 from appliance.devices.coral import network as coral
 from appliance.devices.coral.compiled_model import COMPILED, sealed
-from appliance.devices.coral.network import BestNetwork
+from appliance.devices.coral.network import CoralOrCpuNetwork
 from appliance.settings.schema import Vision
-from appliance.storage.paths import Places
+from appliance.storage.paths import AppPaths
 from appliance.vision.detection.network import Network
 from tests.support.paths import FAKES
 
@@ -37,14 +37,14 @@ def start(tmp_path, monkeypatch):
     Path("children").touch()
     MODEL.write_bytes(sealed(AS_IF_COMPILED, SHIPPED))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setattr(coral, "places", lambda: Places(tmp_path, tmp_path, tmp_path))
-    monkeypatch.setattr(coral, "LOOK_EVERY_S", 0.01)
+    monkeypatch.setattr(coral, "app_paths", lambda: AppPaths(tmp_path, tmp_path, tmp_path))
+    monkeypatch.setattr(coral, "SCAN_EVERY_S", 0.01)
     monkeypatch.setattr(coral, "TRIES", 1)
     monkeypatch.setattr(bus, "BUSES", tmp_path)
     monkeypatch.setattr(process, "ANSWER_S", 60)
     plug()
     with ExitStack() as stack:
-        yield lambda **keys: stack.enter_context(closing(BestNetwork(Vision(**keys))))
+        yield lambda **keys: stack.enter_context(closing(CoralOrCpuNetwork(Vision(**keys))))
     until(lambda: not any(map(alive, children())))
 
 
@@ -72,8 +72,8 @@ def until(condition):
         time.sleep(0.01)
 
 
-def says(network, words):
-    until(lambda: words in network.where)
+def says(network, message):
+    until(lambda: message in network.where)
     logits = network(PICTURE)
     assert np.array_equal(logits.hand, EXPECTED.hand) and np.array_equal(logits.palm, EXPECTED.palm)
 
@@ -101,16 +101,16 @@ def test_it_is_used_from_plugging_in_to_unplugging_and_again(start):
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"),
+    ("fault", "message"),
     [("hang", "stopped answering"), ("abort", "Aborted"), ("raise", "exit status 1")],
 )
-def test_the_frame_on_which_it_fails_is_done_on_the_cpu(start, monkeypatch, fault, words):
+def test_the_frame_on_which_it_fails_is_done_on_the_cpu(start, monkeypatch, fault, message):
     says(network := start(), "Coral, USB")
     Path("invoking").write_text(fault)
     if fault == "hang":
         monkeypatch.setattr(process, "ANSWER_S", 0.1)
     says(network, "Coral, USB")
-    says(network, words)
+    says(network, message)
     assert not alive(children()[0])
 
 
@@ -170,11 +170,11 @@ def test_a_hung_child_dies_with_its_parent(start):
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "message"),
     [(None, "install.sh --coral"), ("return 0;", "plugdev"), ("return *(void**)8;", "crashed")],
 )
 def test_without_googles_pycoral_the_real_runtime_loads_the_library(
-    start, monkeypatch, body, words
+    start, monkeypatch, body, message
 ):
     shutil.rmtree("pycoral/utils")
     Path("pycoral/__init__.py").touch()  # PyPI's unrelated package
@@ -185,14 +185,14 @@ def test_without_googles_pycoral_the_real_runtime_loads_the_library(
         command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "libedgetpu.so.1"]
         subprocess.run(command, input=source, text=True, check=True)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()), prepend=os.pathsep)
-    says(start(), words)
+    says(start(), message)
 
 
 def test_only_a_model_compiled_from_the_one_in_use_is_run(start):
     good = MODEL.read_bytes()
     MODEL.unlink()
     says(network := start(), "there is no compiled model at")
-    for content, words in (
+    for content, message in (
         (SHIPPED, "is not compiled"),
         (AS_IF_COMPILED, "does not say what it was made from"),
         (sealed(AS_IF_COMPILED, SHIPPED + b"tuned"), "a model other than vision.model"),
@@ -201,16 +201,16 @@ def test_only_a_model_compiled_from_the_one_in_use_is_run(start):
     ):
         Path("draft").write_bytes(content)
         Path("draft").replace(MODEL)
-        says(network, words)
+        says(network, message)
     assert not children()
     MODEL.write_bytes(good)
     says(network, "Coral, USB")
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "message"),
     [("", "is empty"), *((n, "no compiled model") for n in (".", "a\0", "~no/a"))],
 )
-def test_the_setting_can_turn_it_off_or_be_wrong(start, name, words):
-    says(start(coral_model=name), words)
+def test_the_setting_can_turn_it_off_or_be_wrong(start, name, message):
+    says(start(coral_model=name), message)
     assert not children()

@@ -158,7 +158,7 @@ def test_any_amount_is_split_within_the_sensors_limits(amount, mains_hz, frame_u
     time_us, gain = bounds.split(amount)
     assert 9 <= time_us <= (10_000 if mains_hz else 8000)
     assert 1.12 <= gain <= 16
-    assert time_us * gain == pytest.approx(np.clip(amount, 9 * 1.12, bounds.most_amount), rel=0.06)
+    assert time_us * gain == pytest.approx(np.clip(amount, 9 * 1.12, bounds.max_amount), rel=0.06)
 
 
 def track(rig, seconds):

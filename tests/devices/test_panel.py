@@ -16,7 +16,7 @@ import pytest
 from appliance.commands import Calibrate, ChoosePreset, Mute, ResetCalibration
 from appliance.devices.panel import driver, gpio
 from appliance.devices.panel.driver import open_panel
-from appliance.devices.panel.led_patterns import BLINKS, Light
+from appliance.devices.panel.led_patterns import BLINKS, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
 from tests.support.paths import FAKES, REPOSITORY
@@ -146,19 +146,19 @@ def test_the_led_plays_a_pattern_through_however_often_it_is_shown(pin, monkeypa
         def record(lit):
             write(lit)
             steps.append("#" if lit else ".")
-            opened.show(Light.SOUND_FAULT)
+            opened.show(LedSignal.SOUND_FAULT)
 
         pin(LED)._set_state = record
-        until(lambda: 2 * BLINKS[Light.SOUND_FAULT] in "".join(steps))
+        until(lambda: 2 * BLINKS[LedSignal.SOUND_FAULT] in "".join(steps))
         pin(LED)._set_state = write
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
     assert not pin(LED).state
 
 
 def test_the_led_goes_dark_while_a_hold_heads_for_a_reset(pin, clock, monkeypatch):
     monkeypatch.setattr(driver, "RESET_S", 600)
     with open_panel(DEFAULTS, print) as opened:
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
         pin(CALIBRATE).drive_low()
         until(lambda: pin(LED).state)
         clock.now_s += 4
@@ -170,8 +170,8 @@ def test_the_led_goes_dark_while_a_hold_heads_for_a_reset(pin, clock, monkeypatc
 def test_every_light_has_a_documented_pattern_of_its_own():
     page = (REPOSITORY / "docs/box.md").read_text()
     assert set(re.findall(r"^\|.*`([#.]+)`", page, re.MULTILINE)) == set(BLINKS.values())
-    for light in Light:
-        alike = [other for other in Light if BLINKS[light] * 30 in BLINKS[other] * 2000]
+    for light in LedSignal:
+        alike = [other for other in LedSignal if BLINKS[light] * 30 in BLINKS[other] * 2000]
         assert alike == [light]
 
 
@@ -198,7 +198,7 @@ def test_another_machine_needs_no_library(tmp_path, monkeypatch):
     monkeypatch.setattr(gpio, "PROC", tmp_path)
     monkeypatch.setitem(sys.modules, "gpiozero", None)
     with open_panel(DEFAULTS, print) as opened:
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
         assert "not a Raspberry Pi" in opened.description
 
 

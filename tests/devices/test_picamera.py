@@ -10,13 +10,13 @@ from appliance.devices.camera import picamera, webcam
 from appliance.devices.camera.factory import any_camera, open_camera
 from appliance.errors import ThereminError
 from appliance.settings.schema.camera import Camera
-from tests.fakes.picamera2 import USB_IDS, Clock, Rig
+from tests.fakes.picamera2 import USB_IDS, Clock, PiCameraRig
 
 ORANGE_BGR = (30, 120, 220)
 
 
 def plug_in(monkeypatch):
-    rig = Rig(clock=Clock())
+    rig = PiCameraRig(clock=Clock())
     monkeypatch.setitem(sys.modules, "picamera2", rig.module())
     monkeypatch.setattr(picamera, "monotonic", rig.clock.monotonic)
     monkeypatch.setattr(picamera, "CLOSING_S", 60)  # a busy machine must not look like a hang

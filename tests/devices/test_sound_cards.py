@@ -29,7 +29,7 @@ PI_4 = "Headphones", "vc4hdmi0", "vc4hdmi1"
 
 @pytest.fixture
 def box(tmp_path, monkeypatch):
-    monkeypatch.setattr(sound_cards, "places", lambda: BOX)
+    monkeypatch.setattr(sound_cards, "app_paths", lambda: BOX)
     monkeypatch.setattr(sound_cards, "ASOUND", tmp_path)
     monkeypatch.setattr(sound_cards, "SYS_CLASS", tmp_path)
 
@@ -88,7 +88,7 @@ def test_nothing_to_play_on(box):
 def test_a_named_device_and_a_desktop_are_left_alone(box, monkeypatch):
     box("Device")
     assert choose("hw:3", "Device")[:2] == ("", "hw:3")
-    monkeypatch.setattr(sound_cards, "places", lambda: BOX._replace(config_folder=None))
+    monkeypatch.setattr(sound_cards, "app_paths", lambda: BOX._replace(config_folder=None))
     assert choose("auto", "Device") == Card("", "default", "system default")
 
 

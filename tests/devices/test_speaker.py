@@ -102,19 +102,19 @@ def test_a_real_underrun_is_seen_and_mended(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cause", "cure"),
+    ("cause", "hint"),
     [
         ("Device or resource busy", "Close the program"),
         ("Permission denied", "usermod -aG audio"),
         ("No such file or directory", "No sound card was found"),
     ],
 )
-def test_each_refusal_names_its_cure(alsa, monkeypatch, cause, cure):
+def test_each_refusal_names_its_cure(alsa, monkeypatch, cause, hint):
     monkeypatch.setattr(speaker, "playback_cards", list)
     alsa.refusal = cause
     message = failure()
     assert cause in message
-    assert cure in message
+    assert hint in message
 
 
 def test_missing_pyalsaaudio_says_how_to_install_it(monkeypatch):
@@ -136,7 +136,7 @@ def test_waiting_on_a_dead_card_ends(alsa, monkeypatch, room, cause):
 
 
 @pytest.mark.parametrize(("periods_taken", "patience_s"), [(0, 3), (2, 1)])
-def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_taken, patience_s):
+def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_taken, timeout_s):
     now_s = [0.0]
 
     def full():
@@ -151,4 +151,4 @@ def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_
             output.write(RAMP)
         alsa.opened[0].avail = full
         output.wait()
-    assert now_s[0] == patience_s + 0.25
+    assert now_s[0] == timeout_s + 0.25

@@ -14,7 +14,7 @@ from appliance.devices.camera.webcam import open_webcam
 from appliance.errors import ThereminError
 from appliance.settings.schema.camera import Camera
 from appliance.vision.frame import Frame
-from tests.fakes.picamera2 import USB_IDS, Rig
+from tests.fakes.picamera2 import USB_IDS, PiCameraRig
 from tests.fakes.v4l2 import AUTO_PRIORITY, DAMAGED, MONOTONIC, POWER_LINE, FakeWebcam
 
 NOW_S = 1000.0
@@ -141,18 +141,18 @@ def test_a_camera_without_that_control_still_plays(cam):
 
 
 @pytest.mark.parametrize(
-    ("request_name", "number", "cure"),
+    ("request_name", "number", "hint"),
     [
         ("s_fmt", errno.EBUSY, "Close the program"),
         ("streamon", errno.EPERM, "usermod -aG video"),
         ("dqbuf", errno.ENODEV, "Plug it in again"),
     ],
 )
-def test_a_busy_forbidden_or_unplugged_camera_names_cause_and_cure(cam, request_name, number, cure):
+def test_a_busy_forbidden_or_unplugged_camera_names_cause_and_cure(cam, request_name, number, hint):
     cam.errors = {request_name: number}
     message = failure(cam.path)
     assert os.strerror(number) in message
-    assert cure in message
+    assert hint in message
 
 
 def test_a_hung_camera_is_given_up(cam, monkeypatch):
@@ -212,7 +212,7 @@ def nodes(tmp_path, monkeypatch):
     for module in (v4l2_modes, v4l2_stream, webcam):
         monkeypatch.setattr(module, "ioctl", ioctl)
     monkeypatch.setattr(webcam, "glob", lambda pattern: [str(f.path) for f in fakes.values()])
-    monkeypatch.setitem(sys.modules, "picamera2", Rig(model=None, usb_ids=USB_IDS).module())
+    monkeypatch.setitem(sys.modules, "picamera2", PiCameraRig(model=None, usb_ids=USB_IDS).module())
     return fakes
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from appliance.instrument.motion import Motion, State
+from appliance.instrument.motion import Motion, PlayState
 from appliance.pipeline.offline import Moment
-from appliance.service.control.protocol import Figures, Heard, Request, Sound, Status, Watch
-from appliance.service.control.views import Viewed, pack
+from appliance.service.control.protocol import Figures, Heard, Request, SoundChunk, Status, Watch
+from appliance.service.control.views import ViewContent, pack
 from appliance.settings.schema import Settings
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 
@@ -50,20 +50,22 @@ def status(**changes):
 
 
 def sound(time_s, level=0.25, length_s=0.05, rate_hz=RATE_HZ):
-    return Sound(time_s, rate_hz, np.full(round(length_s * rate_hz), level, np.float32).tobytes())
+    return SoundChunk(
+        time_s, rate_hz, np.full(round(length_s * rate_hz), level, np.float32).tobytes()
+    )
 
 
 def view(time_s, bgr=None, hands=None, settings=None, calibration=None):
     bgr = np.full((480, 640, 3), 128, np.uint8) if bgr is None else bgr
-    motion = Motion(time_s, 1 / 60, State.NO_HANDS)
+    motion = Motion(time_s, 1 / 60, PlayState.NO_HANDS)
     moment = Moment(Frame(time_s, bgr), hands or Hands(time_s, 0), motion)
-    return pack(Viewed(moment, settings or Settings(), calibration))
+    return pack(ViewContent(moment, settings or Settings(), calibration))
 
 
 @contextmanager
 def scripted(first, *watched, then_stop=False):
     """`first` answers every request, and a watcher gets the rest after it."""
-    path = places().socket
+    path = app_paths().socket
     path.parent.mkdir(parents=True, exist_ok=True)
     listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     listener.bind(str(path))

@@ -69,7 +69,7 @@ class Clock:
 
 
 @dataclass
-class Rig:
+class PiCameraRig:
     """The callables take the seconds since the camera started, and may look at files."""
 
     model: str | None = "imx708_wide"  # None: no Pi camera
@@ -128,7 +128,7 @@ class _Request:
 
 
 class _Picamera2:
-    rig: Rig
+    rig: PiCameraRig
 
     @classmethod
     def global_camera_info(cls):
@@ -265,9 +265,9 @@ class _Picamera2:
         self.is_open = self.started = False
 
     def _frame_us(self):
-        least_us = self.camera_controls["FrameDurationLimits"][0]
+        min_us = self.camera_controls["FrameDurationLimits"][0]
         # Left free, the rate sags in the light of an ordinary room.
-        return max(least_us, min(self.in_force.get("FrameDurationLimits", (0, 83333))[1], 60_000))
+        return max(min_us, min(self.in_force.get("FrameDurationLimits", (0, 83333))[1], 60_000))
 
     def _catch_up(self):
         while (due_s := self._last_s + self._frame_us() / 1e6) <= self.rig.clock.monotonic():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from appliance.errors import ThereminError
 from appliance.gestures import store
-from appliance.gestures.detector import Watcher
+from appliance.gestures.detector import GestureDetector
 from appliance.gestures.features.examples import SIDE_PX, TRACK_POINTS, Example
 from appliance.gestures.features.silhouette import normalised
 from appliance.gestures.matching.built_in import built_in
@@ -20,7 +20,7 @@ from appliance.gestures.matching.recogniser import Gallery, Recogniser
 from appliance.gestures.matching.shapes import shape_of
 from appliance.gestures.matching.trajectories import track_of
 from appliance.settings.schema.gesture_names import BUILT_IN
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import LARGEST_BYTES
 from appliance.vision.detection.network import Network
 from tests.support.drawn_gestures import ROOM, cutout, photo, scene, stand, tracked
@@ -99,7 +99,7 @@ def test_the_commands_say_why_a_gesture_will_do_nothing(teach, theremin):
     on = "--set", "gestures.enabled=true"
     assert "Gestures are off" in teach("V", "two").out
     assert "Gestures are off" in theremin("gestures", "list").err
-    assert "Gestures are off" in theremin("gestures", "import", places().gestures).out
+    assert "Gestures are off" in theremin("gestures", "import", app_paths().gestures).out
     assert teach("V", "two", *on).out.splitlines()[1].startswith("V has no action")
     assert len(teach("fist", "fist", *on).out.splitlines()) == 1
     assert theremin("gestures", "list", *on).err == ""
@@ -171,23 +171,23 @@ def _examples(count):
 
 def test_commands_at_once_lose_nothing():
     def add(name):
-        with store.changing(places().gestures) as taught:
+        with store.changing(app_paths().gestures) as taught:
             store.add(taught, name, _examples(1))
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(add, "abcdefghijklmnop"))
-    assert len(store.read_store(places().gestures)) == 16
+    assert len(store.read_store(app_paths().gestures)) == 16
 
 
 def test_the_fullest_store_can_be_read_and_takes_no_more():
-    path, (extra, *examples) = places().gestures, _examples(store.MOST_EXAMPLES + 1)
+    path, (extra, *examples) = app_paths().gestures, _examples(store.MAX_EXAMPLES + 1)
     with store.changing(path) as taught:
-        for number in range(store.MOST_GESTURES):
-            store.add(taught, f"{number:♥>40}", examples[number :: store.MOST_GESTURES])
+        for number in range(store.MAX_GESTURES):
+            store.add(taught, f"{number:♥>40}", examples[number :: store.MAX_GESTURES])
     assert path.stat().st_size < LARGEST_BYTES
     with pytest.raises(ThereminError, match="at most"), store.changing(path) as taught:
         store.add(taught, f"{0:♥>40}", [extra])
-    assert sum(map(len, store.read_store(path).values())) == store.MOST_EXAMPLES
+    assert sum(map(len, store.read_store(path).values())) == store.MAX_EXAMPLES
 
 
 @given(st.binary(min_size=1, max_size=16).filter(any), st.binary(min_size=3, max_size=3))
@@ -197,7 +197,7 @@ def test_whatever_a_store_may_hold_is_judged(tile, step):
     examples = [Example(bits), Example(bits, track)]
     recogniser = Recogniser({"odd": examples})
     with np.errstate(invalid="raise", divide="raise"):
-        assert [recogniser.judge(example).name for example in examples] == ["odd", "odd"]
+        assert [recogniser.classify(example).name for example in examples] == ["odd", "odd"]
 
 
 def test_rendered_horns_with_the_thumb_out_are_the_built_in_ones(shared):
@@ -206,15 +206,15 @@ def test_rendered_horns_with_the_thumb_out_are_the_built_in_ones(shared):
         hand = FilmedHand(shared / "data" / "train", cast.PORTRAIT, person)
         for roll_deg in (-20, 0, 20):
             mask = hand.render(Placement(0, 0, 50, POSES["horns"], roll_deg)).hand // 128
-            names.append(Recogniser({}).judge(Example(normalised(mask))).name)
+            names.append(Recogniser({}).classify(Example(normalised(mask))).name)
     assert names.count("horns") >= 23
 
 
 def test_looks_at_an_unknown_pose_are_not_hoarded():
-    watcher = Watcher(Network(), Gallery({}).judge)
+    detector = GestureDetector(Network(), Gallery({}).classify)
     shape_of.cache_clear()
-    made = [each for seen in tracked(scene((0.6, "shaka"))) for each in watcher.see(*seen)]
-    assert len(made) == 1  # so the looks were compared, and found alike
+    detected = [each for seen in tracked(scene((0.6, "shaka"))) for each in detector.update(*seen)]
+    assert len(detected) == 1  # so the looks were compared, and found alike
     assert shape_of.cache_info().currsize == 0
 
 
@@ -240,12 +240,12 @@ def test_two_words_on_one_path_differ_by_the_hand_and_the_other_hand_mirrors_the
     for pose in ("open", "fist"):
         teach(pose, pose)
     shapes = {
-        name: kept[0].silhouette for name, kept in store.read_store(places().gestures).items()
+        name: kept[0].silhouette for name, kept in store.read_store(app_paths().gestures).items()
     }
     hook = np.array([(0, 0, 0), (0, 2, 0), (-0.5, 2.5, 0), (-1.5, 2, 0)])
     words = Recogniser({name: [Example(shape, track_of(hook))] for name, shape in shapes.items()})
     for name, shape in shapes.items():
-        assert words.judge(Example(shape, track_of(hook * (-1.1, 1, 1)))).name == name
+        assert words.classify(Example(shape, track_of(hook * (-1.1, 1, 1)))).name == name
 
 
 def test_a_video_teaches_a_pose_and_another_is_spelt(teach, theremin, tmp_path):

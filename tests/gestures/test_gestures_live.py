@@ -12,10 +12,10 @@ from appliance import commands
 from appliance.gestures.actions import bound_command
 from appliance.gestures.features.examples import Example
 from appliance.gestures.store import add, changing, read_store
-from appliance.service.workers.gesture_thread import Gesturing
+from appliance.service.workers.gesture_thread import LiveGestures
 from appliance.settings.schema import Settings
 from appliance.settings.schema.gestures import Gestures
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.vision.frame import Frame
 from tests.fakes.control_socket import scripted, status, view
 from tests.support.audio_capture import until
@@ -32,20 +32,20 @@ def shot(*poses, seconds=1.1):
     return tracked(scene((seconds, *map(stand, poses, places_px))))[2:]
 
 
-class Live:
+class GestureRig:
     """Shows frames as fast as the worker takes them, so that a busy machine changes nothing."""
 
-    def __init__(self, gesturing):
-        self.gesturing, self.time_s, self.told = gesturing, 0.0, []
+    def __init__(self, live_gestures):
+        self.live_gestures, self.time_s, self.told = live_gestures, 0.0, []
 
     def show(self, seen, seconds=None):
         for frame, hands in seen[: seconds and round(seconds * FPS)]:
             self.time_s += 1 / FPS
-            self.gesturing.see(Frame(self.time_s, frame.bgr), hands)
-            latest = self.gesturing.latest
+            self.live_gestures.update(Frame(self.time_s, frame.bgr), hands)
+            latest = self.live_gestures.latest
             if latest and latest.serial not in [gesture.serial for _, gesture in self.told]:
                 self.told.append((self.time_s, latest))
-            while self.gesturing._worker.waiting:
+            while self.live_gestures._worker.waiting:
                 time.sleep(0.001)
         return self
 
@@ -56,8 +56,8 @@ class Live:
 
 @pytest.fixture
 def live():
-    with closing(Gesturing(ON, places().gestures)) as gesturing:
-        yield Live(gesturing)
+    with closing(LiveGestures(ON, app_paths().gestures)) as live_gestures:
+        yield GestureRig(live_gestures)
 
 
 def test_an_armed_pose_commands_once_within_half_a_second(live):
@@ -67,7 +67,7 @@ def test_an_armed_pose_commands_once_within_half_a_second(live):
     live.show(shot("fist"), 0.6).show(shot("two"), 0.6)
     assert live.commands == ["fist"]
     assert [time_s - began_s < 0.5 for time_s, gesture in live.told if gesture.commanding] == [True]
-    assert live.gesturing.latest.name == "two"
+    assert live.live_gestures.latest.name == "two"
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,11 @@ def test_an_armed_pose_commands_once_within_half_a_second(live):
 def test_arming_lapses(live, arming_s, between, between_s):
     live.show(shot("horns"), arming_s).show(shot(*between, seconds=1.4), between_s)
     live.show(shot("fist"), 0.6)
-    assert (live.gesturing.latest.name, live.commands) == ("fist", [])
+    assert (live.live_gestures.latest.name, live.commands) == ("fist", [])
 
 
 def test_an_armed_movement_commands(live):
-    live.gesturing.configure(Settings(gestures=Gestures(True, actions={"Push": "octave up"})))
+    live.live_gestures.configure(Settings(gestures=Gestures(True, actions={"Push": "octave up"})))
     push = movements.flat("push", movements.Take(0.6), cutout("horns"), ROOM)
     first, *rest = push
     live.show(tracked([first] * 20 + rest + rest[-1:] * 15))
@@ -90,8 +90,8 @@ def test_an_armed_movement_commands(live):
 
 
 def test_nothing_is_watched_while_gestures_are_off():
-    with closing(Gesturing(Settings(), places().gestures)) as gesturing:
-        assert Live(gesturing).show(shot("horns")).told == []
+    with closing(LiveGestures(Settings(), app_paths().gestures)) as live_gestures:
+        assert GestureRig(live_gestures).show(shot("horns")).told == []
     assert bound_command("fist", Settings()) is None
     assert bound_command("fist", ON) == commands.Mute()
 
@@ -102,20 +102,20 @@ def test_playing_and_resting_trigger_nothing():
     # The end of a phrase, a hand that leaves, and the start of the rest.
     pictures = acting.pictures(ROOM, lambda time_s: act(time_s + rests.PHRASE_S), 6)
     seen = list(rests.watched(pictures, rests.EAGER))
-    calls = [call for _, _, made in seen for call in made]
+    events = [event for _, _, detected in seen for event in detected]
     assert {count for _, count, _ in seen} >= {1, 2}
-    assert any(call.made.name in rests.EAGER.actions for call in calls)
-    assert not any(call.arming or call.commanding for call in calls)
+    assert any(event.detected.name in rests.EAGER.actions for event in events)
+    assert not any(event.arming or event.commanding for event in events)
 
 
 def test_a_correction_is_learnt_by_the_running_service(live, theremin):
-    last = live.show(shot("shaka"), 0.5).gesturing.latest
+    last = live.show(shot("shaka"), 0.5).live_gestures.latest
     assert last.name is None
     for name in ("slip", "call me"):
         with scripted(status(gesture=last)):
             assert f"is now {name}" in theremin("gestures", "correct", name).out
-    assert list(read_store(places().gestures)) == ["call me"]
-    assert live.show(shot("shaka")).gesturing.latest.name == "call me"
+    assert list(read_store(app_paths().gestures)) == ["call me"]
+    assert live.show(shot("shaka")).live_gestures.latest.name == "call me"
 
 
 def test_a_correction_needs_a_gesture(refusal):
@@ -125,19 +125,21 @@ def test_a_correction_needs_a_gesture(refusal):
 
 def test_problems_are_told_until_they_are_cured(live):
     def problem():
-        return live.show(shot(), 0.6).gesturing.problem or ""
+        return live.show(shot(), 0.6).live_gestures.problem or ""
 
-    example = msgpack.decode(live.show(shot("shaka"), 0.5).gesturing.latest.example, type=Example)
-    live.gesturing.configure(Settings(gestures=Gestures(True, actions={"call": "calibrate"})))
+    example = msgpack.decode(
+        live.show(shot("shaka"), 0.5).live_gestures.latest.example, type=Example
+    )
+    live.live_gestures.configure(Settings(gestures=Gestures(True, actions={"call": "calibrate"})))
     until(lambda: "'call', which has not been taught" in problem())
-    places().gestures.parent.mkdir()
-    places().gestures.write_text("{")
+    app_paths().gestures.parent.mkdir()
+    app_paths().gestures.write_text("{")
     until(lambda: "gestures.json is damaged" in problem())
-    places().gestures.unlink()
-    with changing(places().gestures) as taught:
+    app_paths().gestures.unlink()
+    with changing(app_paths().gestures) as taught:
         add(taught, "Call", [example])
     until(lambda: not problem())
-    live.gesturing.configure(Settings(gestures=Gestures(True, arm="circle")))
+    live.live_gestures.configure(Settings(gestures=Gestures(True, arm="circle")))
     until(lambda: "not a known pose" in problem())
 
 
@@ -163,7 +165,7 @@ def test_a_movement_is_taught_from_the_camera_without_the_way_back(theremin):
     to_and_fro = [*there, *there[::-1]] * 3
     with scripted(status(), *_views(to_and_fro), then_stop=True):
         assert "Taught swipe" in theremin("gestures", "teach", "swipe").out
-    for example in read_store(places().gestures)["swipe"]:
+    for example in read_store(app_paths().gestures)["swipe"]:
         across = np.frombuffer(example.track, np.int8)[::3]
         assert across[0] > 0 > across[-1]
 
@@ -188,7 +190,7 @@ def test_actions_are_spelt_as_people_would(action, command):
 
 
 @pytest.mark.parametrize(
-    ("assignment", "words"),
+    ("assignment", "message"),
     [
         ("one=octave", "octave up, octave down"),
         ("one=midi b0 50", "whole MIDI messages"),
@@ -197,5 +199,5 @@ def test_actions_are_spelt_as_people_would(action, command):
         ("horns=mute", "gestures.arm"),
     ],
 )
-def test_a_wrong_action_is_refused(refusal, assignment, words):
-    assert words in refusal("gestures", "list", "--set", f"gestures.actions.{assignment}")
+def test_a_wrong_action_is_refused(refusal, assignment, message):
+    assert message in refusal("gestures", "list", "--set", f"gestures.actions.{assignment}")

@@ -9,19 +9,19 @@ import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from appliance.instrument.motion import Steering
+from appliance.instrument.motion import CorrectionTarget
 from appliance.instrument.readout import readout
 from appliance.media.video import read_video
 from appliance.notes import cents_of_hertz
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.pipeline.offline import Moment
-from appliance.service.control.views import Viewed, pack, unpack
+from appliance.service.control.views import ViewContent, pack, unpack
 from appliance.service.ipc.messages import OutputsOrders, Tracked
-from appliance.service.workers.outputs import Sending
+from appliance.service.workers.outputs import OutputGroup
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 from tests.midi_osc.test_osc import POSITIONS, Receiver
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 from tests.support.audio_capture import until
 from tests.support.videos import filmed, write_video
 from tools.bench.tones import holding, pitch_track, settings_with
@@ -61,24 +61,27 @@ def test_the_sound_the_trace_and_midi_hold_one_note(theremin, vibrato, delay_ms)
     assert theremin("play", vibrato, *outputs, *settings).status == 0
     with open("a.csv", newline="") as file:
         rows = [row for row in csv.DictReader(file) if float(row["time_s"]) > SETTLED_S]
-    (words,) = {row["readout"] for row in rows}
-    cents = {"A4 +0": 0, "B4 +0": 200}[words]
+    (message,) = {row["readout"] for row in rows}
+    cents = {"A4 +0": 0, "B4 +0": 200}[message]
     assert {round(cents_of_hertz(float(row["pitch_hz"]))) for row in rows} == {cents}
-    assert np.abs(pitch_track(Heard("a.wav").between(SETTLED_S, LENGTH_S - 0.01)) - cents).max() < 1
+    assert (
+        np.abs(pitch_track(WavAnalysis("a.wav").between(SETTLED_S, LENGTH_S - 0.01)) - cents).max()
+        < 1
+    )
     assert midi_cents("a.mid") == {cents}
 
 
 def test_a_quarter_tone_keeps_one_name_on_the_tuner():
     settings = settings_with(MAJOR | {"tuning.scale": "quarter-tone", "tuning.reference_hz": 442})
     places = np.linspace(30, 70, 200).tolist()
-    assert len({readout(holding(place)(0), settings).words for place in places}) == 1
+    assert len({readout(holding(place)(0), settings).message for place in places}) == 1
 
 
 def test_a_snapshot_names_the_note_that_was_chosen():
-    motion = holding(110)(0)._replace(steering=Steering(95, 60))
+    motion = holding(110)(0)._replace(target=CorrectionTarget(95, 60))
     moment = Moment(Frame(0, np.zeros((48, 64, 3), np.uint8)), Hands(0, 0), motion)
-    (_, _, sent), settings, _ = unpack(pack(Viewed(moment, settings_with(MAJOR), None)))
-    assert readout(sent, settings).words == "A4 +0"
+    (_, _, sent), settings, _ = unpack(pack(ViewContent(moment, settings_with(MAJOR), None)))
+    assert readout(sent, settings).message == "A4 +0"
 
 
 def test_osc_that_is_turned_on_in_mid_note_sends_what_the_tuner_shows(vibrato):
@@ -90,9 +93,9 @@ def test_osc_that_is_turned_on_in_mid_note_sends_what_the_tuner_shows(vibrato):
         motions = [motion for motion in motions if motion.time_s > SETTLED_S]
         (shown_hz,) = {round(readout(motion, settings).pitch_hz, 3) for motion in motions}
         for first in range(6):
-            with closing(Sending(OutputsOrders(settings, False, "a"), 0)) as sending:
+            with closing(OutputGroup(OutputsOrders(settings, False, "a"), 0)) as group:
                 for motion in motions[first : first + 6]:
                     receiver.heard.clear()
-                    sending.step(Tracked(motion, *[motion.time_s] * 3, POSITIONS), motion.time_s)
+                    group.step(Tracked(motion, *[motion.time_s] * 3, POSITIONS), motion.time_s)
                     until(lambda: {"/theremin/pitch", "/theremin/hand/volume"} <= {*receiver.heard})
                     assert receiver.hears("pitch", shown_hz)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from appliance.instrument import field
 from appliance.instrument.controls import Controls
-from appliance.instrument.motion_estimator import Player
+from appliance.instrument.motion_estimator import MotionEstimator
 from appliance.settings.schema import Settings
 from appliance.vision.hands import Hands, PitchHand, VolumeHand
 from tools.bench.rendered.script import eased
@@ -18,7 +18,7 @@ CAMERAS = pytest.mark.parametrize(("fps", "delay_s"), [(120, 0.02), (60, 0.035),
 
 def sounded_cents(cents_at, fps, delay_s, length_s=1.0):
     settings = Settings()
-    player, controls, frames, pitches = Player(settings), Controls(settings), 0, []
+    player, controls, frames, pitches = MotionEstimator(settings), Controls(settings), 0, []
     for now_s in np.arange(delay_s, length_s, BLOCK_S):
         while (time_s := frames / fps) + delay_s <= now_s:
             edge_share = 0.75 + cents_at(time_s) / field.cents_per_share(settings)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from appliance.instrument.controls import Controls
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.instrument.note_choice import NoteChooser
 from appliance.instrument.readout import edge_names, readout
 from appliance.settings.schema.scales import SCALES
@@ -25,7 +25,7 @@ def followed(changes, place, length_s, step_s=0.001):
     settings, chooser = settings_with(changes), NoteChooser()
     controls, script, pitches = Controls(settings), moving(place), []
     for now_s in np.arange(round(length_s / step_s)) * step_s:
-        controls.accept(chooser.steered(script(now_s), settings.tuning), now_s)
+        controls.accept(chooser.with_target(script(now_s), settings.tuning), now_s)
         pitches.append(controls.at(now_s, now_s, [step_s]).pitches_cents[-1])
     return np.array(pitches)
 
@@ -97,7 +97,7 @@ def test_correction_depends_on_time_and_not_on_the_block():
 
 
 @pytest.mark.parametrize(
-    ("changes", "words"),
+    ("changes", "message"),
     [
         (tuned(lowest="C0", highest="C#7"), "at most 7 octaves"),
         (tuned(lowest="A5"), "must be above tuning.lowest"),
@@ -111,15 +111,17 @@ def test_correction_depends_on_time_and_not_on_the_block():
         (tuned(scale=[0, math.nan]), "tuning.scale must list"),
     ],
 )
-def test_a_tuning_that_cannot_be_played_is_refused(changes, words):
-    with pytest.raises(msgspec.ValidationError, match=words):
+def test_a_tuning_that_cannot_be_played_is_refused(changes, message):
+    with pytest.raises(msgspec.ValidationError, match=message):
         settings_with(changes)
 
 
 def test_the_readout_has_words_for_every_state_and_names_for_the_edges():
     settings = settings_with(tuned(lowest="Bb2", highest="F#5", octave=1, preview=True))
     assert edge_names(settings) == ("Bb3", "F#6")
-    read = {s: readout(Motion(0, 0, s, Course(-1200), Course(1)), settings) for s in State}
-    assert read[State.PLAYING].words == "Bb3 +0"
-    assert all("hand" in read[s].words for s in State if s != State.PLAYING)
-    assert read[State.PITCH_ONLY][:2] == (read[State.PLAYING].pitch_hz, 0)
+    read = {
+        s: readout(Motion(0, 0, s, Kinematics(-1200), Kinematics(1)), settings) for s in PlayState
+    }
+    assert read[PlayState.PLAYING].message == "Bb3 +0"
+    assert all("hand" in read[s].message for s in PlayState if s != PlayState.PLAYING)
+    assert read[PlayState.PITCH_ONLY][:2] == (read[PlayState.PLAYING].pitch_hz, 0)

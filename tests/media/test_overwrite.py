@@ -15,7 +15,7 @@ from appliance.demo import melody
 from appliance.errors import ThereminError
 from appliance.media.output_kinds import TRACE
 from appliance.media.overwrite import drafted
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import read_calibration
 from tests.fakes.control_socket import PLAYING, scripted, sound, view
 from tests.support.paths import STORED
@@ -133,7 +133,7 @@ def test_the_demo_keeps_to_the_rule(theremin, refusal, monkeypatch):
     [("calibration", "calibration"), ("export", "gestures"), ("trace", "config")],
 )
 def test_what_the_program_stores_is_no_place_for_an_output(theremin, refusal, kind, place, linked):
-    name = stored = getattr(places(), place)
+    name = stored = getattr(app_paths(), place)
     stored.parent.mkdir(exist_ok=True)
     if linked:
         (name := Path("link")).symlink_to(stored)

@@ -9,10 +9,10 @@ import pytest
 from msgspec.structs import replace
 
 from appliance.demo.scene import Placing
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import read_calibration, write_calibration
 from tests.fakes.control_socket import PLAYING, scripted, sound, view
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 from tests.support.paths import STORED
 from tests.support.videos import filmed
 from tools.bench.tones import settings_with
@@ -57,7 +57,7 @@ def replayed(theremin):
     def semitones(*options, video="take.mkv"):
         outcome = theremin("play", video, "--wav", "again.wav", *options)
         assert outcome.status == 0, outcome.err
-        heard = Heard("again.wav")
+        heard = WavAnalysis("again.wav")
         seconds = range(round(heard.length_s))
         return [round(heard.cents(second + 0.7, second + 0.9) / 100) for second in seconds]
 
@@ -66,8 +66,8 @@ def replayed(theremin):
 
 def test_a_replay_follows_the_take_and_not_todays_settings(record, replayed):
     record((LOW, FIELD), (LOW | {"tuning.octave": 1}, FIELD), (LOW, None))
-    places().config_folder.mkdir()
-    places().config.write_text("[tuning]\noctave = -1\n[camera]\nmirror = false\n")
+    app_paths().config_folder.mkdir()
+    app_paths().config.write_text("[tuning]\noctave = -1\n[camera]\nmirror = false\n")
     assert replayed("--trace", "a.csv", "--midi", "a.mid") == [-18, -6, -12]
     with open("a.csv", newline="") as file:
         notes = [row["readout"].split()[0] for row in csv.DictReader(file)]
@@ -108,7 +108,7 @@ def test_a_scale_of_its_own_is_kept_without_its_file(record, replayed):
 def test_a_take_neither_raises_the_level_nor_holds_an_address(record, replayed):
     record((LOW | {"sound.ceiling_db": 0, "osc.address": "anna.local:9000"}, None))
     assert replayed() == [-12]
-    assert Heard("again.wav").peak(0, 1) <= 10 ** (-12 / 20)
+    assert WavAnalysis("again.wav").peak(0, 1) <= 10 ** (-12 / 20)
     assert b"anna.local" not in Path("take.mkv").read_bytes()
 
 

@@ -18,7 +18,7 @@ from appliance.settings.schema import Settings
 from appliance.settings.schema.outputs import Midi
 from appliance.vision.frame import Frame
 from tests.fakes.sequencer import Synth
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis
 from tests.support.sine_soundfont import sine_soundfont
 from tests.support.stage import Hand, picture
 from tests.support.videos import filmed, write_video
@@ -64,7 +64,7 @@ def rendered(outputs, soundfont=None):
     subprocess.run(["fluidsynth", "-niq", *dry, "-F", wav, soundfont, outputs.midi], check=True)
     samples, rate_hz = soundfile.read(wav)
     soundfile.write(wav, samples[:, 0], rate_hz, "FLOAT")
-    return Heard(outputs.wav), Heard(wav)
+    return WavAnalysis(outputs.wav), WavAnalysis(wav)
 
 
 def cents(heard, times_s):
@@ -102,7 +102,7 @@ def test_the_file_holds_our_pitch_at_the_wav_s_time(tmp_path, delay_s, bend_rang
             synth.hear(message)
             held[round(time_s * 10_000) :] = 100 * (synth.pitches().get(1, 0) - 69)
     filed = [held[round(it * 10_000) : round((it + WINDOW_S) * 10_000)].mean() for it in TIMES_S]
-    worst = np.abs(filed - cents(Heard(outputs.wav), TIMES_S)).max()
+    worst = np.abs(filed - cents(WavAnalysis(outputs.wav), TIMES_S)).max()
     print(f"The file itself, range {bend_range}, delay {delay_s}: worst {worst:.1f} cents")
     assert worst < 3
 

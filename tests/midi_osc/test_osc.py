@@ -10,13 +10,13 @@ from pythonosc.dispatcher import Dispatcher
 from pythonosc.osc_server import BlockingOSCUDPServer
 
 from appliance.commands import SendMidi, SendOsc
-from appliance.instrument.motion import Course, Motion, State
-from appliance.service.ipc.channel import Link
+from appliance.instrument.motion import Kinematics, Motion, PlayState
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import OutputsOrders, Tracked
 from appliance.service.workers import outputs
 from appliance.settings.schema import Settings
 from appliance.settings.schema.outputs import Midi, Osc, wanted
-from appliance.system.signals import Stop
+from appliance.system.signals import StopFlag
 from tests.fakes.sequencer import Sequencer, Synth
 from tests.support.audio_capture import until
 
@@ -44,11 +44,11 @@ class Receiver:
         self._server.server_close()
 
 
-class Running:
+class OutputsThread:
     def __init__(self, address, midi=False):
-        self._midi, self._stop, self._report = midi, Stop(), None
+        self._midi, self._stop, self._report = midi, StopFlag(), None
         self._links = self._reports, self._orders, self._motions, self.sends = [
-            Link() for _ in range(4)
+            Channel() for _ in range(4)
         ]
         arguments = (self._stop, *self._links, self._ordering(address))
         self._thread = threading.Thread(target=outputs.run, args=arguments)
@@ -68,7 +68,7 @@ class Running:
     def play_until(self, condition):
         def played():
             now_s = time.monotonic()
-            motion = Motion(now_s, 0.02, State.PLAYING, Course(1200), Course(0.5))
+            motion = Motion(now_s, 0.02, PlayState.PLAYING, Kinematics(1200), Kinematics(0.5))
             self._motions.send(Tracked(motion, now_s, now_s, now_s, POSITIONS))
             return condition()
 
@@ -100,7 +100,7 @@ def test_a_receiver_gets_the_stream_and_its_end(stack, host, written):
         receiver = stack(Receiver(host, 0))
     except OSError:
         pytest.skip(f"this machine has no {host}")
-    running = stack(Running(f"{written}:{receiver.port}"))
+    running = stack(OutputsThread(f"{written}:{receiver.port}"))
     running.play_until(lambda: receiver.hears("volume", 0.25) and receiver.hears("hands", 1, 1))
     assert receiver.hears("pitch", 880)
     assert receiver.hears("hand/pitch", 0.75, 0.5)
@@ -110,7 +110,7 @@ def test_a_receiver_gets_the_stream_and_its_end(stack, host, written):
 
 def test_mute_a_new_address_and_a_stop_each_end_on_silence(stack, receiver):
     second, address = stack(Receiver("127.0.0.1", 0)), f"127.0.0.1:{receiver.port}"
-    running = stack(Running(address))
+    running = stack(OutputsThread(address))
     for muted in (False, True, False):
         running.order(address, muted)
         running.play_until(lambda muted=muted: receiver.hears("volume", 0 if muted else 0.25))
@@ -121,7 +121,7 @@ def test_mute_a_new_address_and_a_stop_each_end_on_silence(stack, receiver):
 
 
 def test_a_receiver_may_leave_and_come_back(stack, receiver):
-    running = stack(Running(f"127.0.0.1:{receiver.port}"))
+    running = stack(OutputsThread(f"127.0.0.1:{receiver.port}"))
     running.play_until(lambda: receiver.heard)
     receiver.close()
     running.play_until(lambda: running.says("nothing listens"))
@@ -141,7 +141,7 @@ def test_a_slow_and_failing_lookup_holds_up_no_midi(stack, receiver, monkeypatch
 
     monkeypatch.setattr(socket, "getaddrinfo", name_server)
     synth = Sequencer(monkeypatch).plug(Synth())
-    with closing(Running(f"laptop.invalid:{receiver.port}", midi=True)) as running:
+    with closing(OutputsThread(f"laptop.invalid:{receiver.port}", midi=True)) as running:
         running.play_until(lambda: synth.notes)
         answer.set()
         running.play_until(lambda: running.says("Cannot find the OSC host laptop.invalid"))
@@ -151,9 +151,9 @@ def test_a_slow_and_failing_lookup_holds_up_no_midi(stack, receiver, monkeypatch
 
 
 def test_gestures_send_messages_and_bad_ones_are_reported(stack, receiver):
-    running = stack(Running(f"127.0.0.1:{receiver.port}"))
+    running = stack(OutputsThread(f"127.0.0.1:{receiver.port}"))
     running.play_until(lambda: receiver.heard)
-    for command, cure in [
+    for command, hint in [
         (SendOsc("looper"), "start its path with /"),
         (SendOsc("/a", (1e300,)), "32 bits"),
         (SendOsc("/a", ("x\0y",)), "NUL"),
@@ -162,7 +162,7 @@ def test_gestures_send_messages_and_bad_ones_are_reported(stack, receiver):
         (SendMidi(b"\xfa"), "midi.enabled"),
     ]:
         running.sends.send(command)
-        until(lambda cure=cure: running.says(cure))
+        until(lambda hint=hint: running.says(hint))
     running.sends.send(SendOsc("/looper/record", (1, 0.5, "café")))
     until(lambda: receiver.heard.get("/looper/record") == (1, 0.5, "café"))
     assert "/a" not in receiver.heard

@@ -9,14 +9,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from appliance.instrument.motion import Course, Motion, State
-from appliance.service.ipc.channel import Link
+from appliance.instrument.motion import Kinematics, Motion, PlayState
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import AudioOrders, Tracked
 from appliance.service.workers import audio, device_loop
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
 from appliance.settings.schema import Settings
 from appliance.settings.schema.sound import Sound
-from appliance.system.signals import Stop
+from appliance.system.signals import StopFlag
 from tests.fakes.alsa import FakeAlsa
 
 FULL = 10 ** (-12 / 20)
@@ -35,14 +35,14 @@ def play(alsa, monkeypatch):
     """Holds A4 at full volume, and gives the last report."""
 
     def run(length_s, underruns_s=(), hands_until_s=np.inf, period=128, muted=False):
-        stop, now_s, due = Stop(), [0.0], list(underruns_s)
+        stop, now_s, due = StopFlag(), [0.0], list(underruns_s)
         monkeypatch.setattr(audio, "time", SimpleNamespace(monotonic=lambda: now_s[0]))
         audio.time.process_time = lambda: 0
 
         def tick(pcm):
             now = now_s[0] = now_s[0] + pcm.info()["period_size"] / pcm.info()["rate"]
             if now < hands_until_s:
-                motion = Motion(now, 1 / 120, State.PLAYING, Course(0), Course(1))
+                motion = Motion(now, 1 / 120, PlayState.PLAYING, Kinematics(0), Kinematics(1))
                 motions.send(Tracked(motion, now, now, now))
             if due and now >= due[0]:
                 due.pop(0)
@@ -51,7 +51,11 @@ def play(alsa, monkeypatch):
                 stop.ask()
 
         alsa.before_write = tick
-        with closing(Link()) as motions, closing(Link()) as reports, closing(Link()) as idle:
+        with (
+            closing(Channel()) as motions,
+            closing(Channel()) as reports,
+            closing(Channel()) as idle,
+        ):
             settings = Settings(sound=Sound(period_frames=period))
             audio.run(stop, reports, idle, motions, idle, AudioOrders(settings, "card", muted))
             return reports.newest()

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from appliance.calibration.geometry import Step
+from appliance.calibration.geometry import CalibrationStep
 from appliance.commands import ResetCalibration
 from appliance.devices.panel import driver
-from appliance.devices.panel.led_patterns import Light
+from appliance.devices.panel.led_patterns import LedSignal
 from appliance.service.supervisor.main_loop import playing
 from appliance.settings.file.source import Source
 from appliance.settings.schema.panel import Panel
-from appliance.storage.paths import places
-from tests.support.audio_capture import PATIENCE_S
+from appliance.storage.paths import app_paths
+from tests.support.audio_capture import TIMEOUT_S
 from tests.support.box import NOTE
 from tests.support.calibration_poses import HIGH, LOW
 
@@ -21,12 +21,12 @@ gpiozero = pytest.importorskip("gpiozero")
 PINS = Panel()
 
 
-class Player:
+class ButtonPresser:
     def __init__(self, supervisor, lights):
         self.supervisor, self.lights, self._statuses = supervisor, lights, supervisor.statuses()
 
     def until(self, condition):
-        deadline_s = time.monotonic() + PATIENCE_S
+        deadline_s = time.monotonic() + TIMEOUT_S
         while not condition(status := next(self._statuses)):
             assert time.monotonic() < deadline_s, status
         return status
@@ -48,15 +48,15 @@ def switched_on(box, monkeypatch):
     for name, value in box.environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.syspath_prepend(box.environment["PYTHONPATH"].split(":")[0])
-    lights, show = [], driver.Panel.show
+    lights, show = [], driver.PanelDevice.show
     monkeypatch.setattr(
-        driver.Panel, "show", lambda self, light: (lights.append(light), show(self, light))
+        driver.PanelDevice, "show", lambda self, light: (lights.append(light), show(self, light))
     )
 
     @contextmanager
     def switch_on():
         with playing(Source(), print, as_service=True) as supervisor:
-            player = Player(supervisor, lights)
+            player = ButtonPresser(supervisor, lights)
             player.until(lambda status: status.state == "playing")
             yield player
 
@@ -67,29 +67,29 @@ def test_one_press_calibrates_and_a_reset_can_be_undone(box, switched_on):
     with switched_on() as player:
         player.press(PINS.calibrate_pin)
         box.camera(hands=())
-        for step, hands in (Step.LOW_POSE, LOW), (Step.HIGH_POSE, HIGH):
+        for step, hands in (CalibrationStep.LOW_POSE, LOW), (CalibrationStep.HIGH_POSE, HIGH):
             player.until_step(step)
             box.camera(hands=hands)
-        player.until_step(Step.DONE)
-        assert {Light.HANDS_AWAY, Light.LOW_POSE, Light.HIGH_POSE} <= set(player.lights)
-    stored = places().calibration.read_bytes()
+        player.until_step(CalibrationStep.DONE)
+        assert {LedSignal.HANDS_AWAY, LedSignal.LOW_POSE, LedSignal.HIGH_POSE} <= set(player.lights)
+    stored = app_paths().calibration.read_bytes()
 
     with switched_on() as player:
         # An outline may lie 2 px in, on a shading edge. Uncalibrated, this would be 750 Hz.
         player.until(lambda status: status.heard.pitch_hz == pytest.approx(880, rel=0.02))
         player.press(PINS.calibrate_pin)
-        player.until_step(Step.HANDS_AWAY)
+        player.until_step(CalibrationStep.HANDS_AWAY)
         box.camera(hung=True)
-        player.until_step(Step.REFUSED)
-        player.until(lambda _: player.lights[-1] == Light.CAMERA_FAULT)
-        assert Light.REFUSED in player.lights
-        assert places().calibration.read_bytes() == stored
+        player.until_step(CalibrationStep.REFUSED)
+        player.until(lambda _: player.lights[-1] == LedSignal.CAMERA_FAULT)
+        assert LedSignal.REFUSED in player.lights
+        assert app_paths().calibration.read_bytes() == stored
 
         for wanted in "none", "made with":
-            player.supervisor.desk.obey(ResetCalibration(undo=None))
+            player.supervisor.handler.apply(ResetCalibration(undo=None))
             assert player.until(lambda _: True).calibration.startswith(wanted)
-            assert places().calibration.exists() == (wanted != "none")
-        assert places().calibration.read_bytes() == stored
+            assert app_paths().calibration.exists() == (wanted != "none")
+        assert app_paths().calibration.read_bytes() == stored
 
 
 def test_the_mute_and_preset_buttons(box, switched_on):
@@ -97,8 +97,8 @@ def test_the_mute_and_preset_buttons(box, switched_on):
     with switched_on() as player:
         player.until(lambda _: box.listener.level() > 0.1)
         player.press(PINS.mute_pin)
-        player.until(lambda _: box.listener.level() == 0 and player.lights[-1] == Light.MUTED)
+        player.until(lambda _: box.listener.level() == 0 and player.lights[-1] == LedSignal.MUTED)
         player.press(PINS.preset_pin)
         player.until(lambda status: status.preset == status.presets[1])
         player.press(PINS.mute_pin)
-        player.until(lambda _: box.listener.level() > 0.05 and player.lights[-1] == Light.READY)
+        player.until(lambda _: box.listener.level() > 0.05 and player.lights[-1] == LedSignal.READY)

@@ -7,26 +7,26 @@ from copy import deepcopy
 
 import pytest
 
-from appliance.service.ipc.channel import Link
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.histogram import Histogram
 
 
 def test_a_link_that_nobody_reads_never_blocks_and_keeps_the_newest():
-    with closing(Link()) as link:
-        assert link.newest() is None
+    with closing(Channel()) as channel:
+        assert channel.newest() is None
         for number in range(5000):
-            link.send(number)
-        assert link.newest() == 4999
-        assert link.newest() is None
+            channel.send(number)
+        assert channel.newest() == 4999
+        assert channel.newest() is None
 
 
 def test_a_link_carries_more_than_a_datagram_holds_and_leaves_nothing_open():
-    with closing(Link()) as link:
+    with closing(Channel()) as channel:
         open_before = len(os.listdir("/proc/self/fd"))
         messages = [1, "a" * 230_000, 2, "b" * 3_000_000]
         for message in messages:
-            link.send(message)
-        assert link.every() == messages
+            channel.send(message)
+        assert channel.every() == messages
         assert len(os.listdir("/proc/self/fd")) == open_before
 
 

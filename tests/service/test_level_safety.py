@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance.service.control.protocol import Part
-from appliance.settings.editing.backups import MOST_COPIES, Played
+from appliance.service.control.protocol import Subsystem
+from appliance.settings.editing.backups import MAX_COPIES, SettingsHistory
 from appliance.settings.file.source import Source
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from tests.support.box import CEILING, SETTINGS
 from tests.support.paths import STORED
 from tools.bench.clocked_device import RATE_HZ
@@ -23,39 +23,39 @@ PLAYED = f"# Mine\n{SETTINGS}{OWN}[presets.night]\nsound.ceiling_db = -50\n"
 @pytest.fixture
 def config():
     """A file that has played."""
-    places().config_folder.mkdir()
-    places().config.write_text(PLAYED)
-    Played(places().config).keep(PLAYED)
-    return places().config
+    app_paths().config_folder.mkdir()
+    app_paths().config.write_text(PLAYED)
+    SettingsHistory(app_paths().config).keep(PLAYED)
+    return app_paths().config
 
 
 def ceiling_db(preset=None):
     return Source(preset=preset).settings().sound.ceiling_db
 
 
-def until_told(box, words):
-    box.until(lambda status: any(words in fault.words for fault in status.faults))
+def until_told(box, message):
+    box.until(lambda status: any(message in fault.message for fault in status.faults))
 
 
 def test_no_loss_of_the_file_is_heard_and_one_command_brings_it_back(box, theremin):
     box.write_settings(OWN)
-    config, whole = places().config, SETTINGS + OWN
+    config, whole = app_paths().config, SETTINGS + OWN
     box.start().until_sounding(QUIET)
-    for remnant, words in (
+    for remnant, message in (
         ("\n", "is empty"),
         ("[sound]\n", "stops before its first setting"),
         (SETTINGS, "no longer sets sound.ceiling_db"),
         (f"{SETTINGS}ceiling_db = -4", "in the middle of a line"),
     ):
         config.write_text(remnant)
-        until_told(box, words)
+        until_told(box, message)
         box.until_sounding(QUIET)
     config.unlink()
     box.pull_the_plug()
     box.until_silent()
     box.start().until_sounding(QUIET)
     assert "mine" in box.status().presets
-    assert "is gone" in box.until_fault(Part.SETTINGS)
+    assert "is gone" in box.until_fault(Subsystem.SETTINGS)
 
     assert theremin("config", "restore").status == 0
     assert config.read_text() == whole
@@ -72,9 +72,9 @@ def test_no_loss_of_the_file_is_heard_and_one_command_brings_it_back(box, therem
 def test_settings_that_an_earlier_release_played_are_protected_too(box, theremin):
     stored = json.loads((STORED / "0.2.0/last-good-settings.json").read_text())
     stored["content"]["presets"]["default"]["sound"] |= {"ceiling_db": -40, "device": "pulse"}
-    (places().state_folder / "last-good-settings.json").write_text(json.dumps(stored))
-    places().config.unlink()
-    assert "is gone" in box.start().until_fault(Part.SETTINGS)
+    (app_paths().state_folder / "last-good-settings.json").write_text(json.dumps(stored))
+    app_paths().config.unlink()
+    assert "is gone" in box.start().until_fault(Subsystem.SETTINGS)
     assert theremin("config", "restore").status == 0
     assert ceiling_db() == -40
 
@@ -83,11 +83,11 @@ def test_settings_that_an_earlier_release_played_are_protected_too(box, theremin
     "damaged", ['{"format": 1, "content": {"mu', '{"format": 1, "content": {}}']
 )
 def test_damaged_choices_do_not_unmute(box, theremin, damaged):
-    (places().state_folder / "choices.json").write_text(damaged)
+    (app_paths().state_folder / "choices.json").write_text(damaged)
     box.start().until(lambda status: status.sound and status.heard.volume > 0.9)
     assert box.status().muted
     assert not box.listener.recorded_after(0.5).any()
-    assert "theremin unmute" in box.until_fault(Part.STORAGE)
+    assert "theremin unmute" in box.until_fault(Subsystem.STORAGE)
     theremin("unmute")
     box.until_sounding()
 
@@ -103,7 +103,7 @@ def test_a_preset_on_the_command_line_lasts_for_that_run(box, theremin):
 
 
 def test_a_file_that_is_cut_anywhere_is_refused_or_no_louder(theremin, config):
-    (places().state_folder / "choices.json").write_text(
+    (app_paths().state_folder / "choices.json").write_text(
         '{"format": 1, "content": {"muted": false, "preset": "night"}}'
     )
     accepted = []
@@ -127,8 +127,8 @@ def test_a_level_that_is_missing_must_be_stated_before_anything_else_changes(
     theremin, refusal, config
 ):
     config.write_text(SETTINGS)
-    for words in ("check", "set tuning.octave 1", "reset sound.device"):
-        assert "would rise from -40 to -12 dB" in refusal("config", *words.split())
+    for message in ("check", "set tuning.octave 1", "reset sound.device"):
+        assert "would rise from -40 to -12 dB" in refusal("config", *message.split())
     assert "would rise" in refusal("play")
     assert theremin("config", "set", "sound.ceiling_db", "-30").status == 0
     assert theremin("config", "check").status == 0
@@ -144,11 +144,11 @@ def test_reset_is_deliberate_and_says_that_it_is_louder(theremin, config, key):
 
 def test_any_version_comes_back_by_its_number(theremin, refusal, config):
     assert "the only settings" in refusal("config", "restore")
-    for number in range(MOST_COPIES + 1):
+    for number in range(MAX_COPIES + 1):
         config.write_text(text := f"{PLAYED}# {number}\n")
-        Played(config).keep(text)
-    assert len(theremin("config", "history").out.splitlines()) == MOST_COPIES
-    assert "config.toml.1.bak" in theremin("config", "restore", MOST_COPIES).out
+        SettingsHistory(config).keep(text)
+    assert len(theremin("config", "history").out.splitlines()) == MAX_COPIES
+    assert "config.toml.1.bak" in theremin("config", "restore", MAX_COPIES).out
     assert config.read_text() == f"{PLAYED}# 1\n"
     assert "no version 101" in refusal("config", "restore", 101)
     assert "has played yet" in refusal("config", "restore", "--config", "other.toml")

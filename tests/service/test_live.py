@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from tests.support.audio_capture import PATIENCE_S, cents_of_cycles, child_of, until
+from tests.support.audio_capture import TIMEOUT_S, cents_of_cycles, child_of, until
 from tests.support.videos import filmed, write_video
 
 pytest.importorskip("alsaaudio")
@@ -33,7 +33,7 @@ def sounding(listener, held_note):
 
 def ended(process):
     """The children share its pipes, so these close only when no orphan is left."""
-    out, err = process.communicate(timeout=PATIENCE_S)
+    out, err = process.communicate(timeout=TIMEOUT_S)
     return process.returncode, out, err
 
 
@@ -94,7 +94,7 @@ def test_killing_a_child_ends_play_with_one_line(listener, sounding, name):
 def test_bench_measures_drawn_hands_in_silence(listener):
     status, out, err = ended(listener.theremin("bench", "--drawn", "--seconds", "1"))
     assert (status, err) == (0, "")
-    assert all(words in out for words in ("fps tracked", "Underruns", "Frame in to sample written"))
+    assert all(label in out for label in ("fps tracked", "Underruns", "Frame in to sample written"))
     assert "nan" not in out
     assert not listener.recorded_after(0.1).any()
 

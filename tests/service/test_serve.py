@@ -11,8 +11,8 @@ from msgspec import msgpack
 from appliance.commands import CancelCalibration
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
-from appliance.service.control.protocol import MOST_CLIENTS, Part, Watch
-from appliance.storage.paths import places
+from appliance.service.control.protocol import MAX_CLIENTS, Subsystem, Watch
+from appliance.storage.paths import app_paths
 from tests.support.audio_capture import child_of, until
 from tests.support.box import CEILING, SETTINGS
 
@@ -23,7 +23,7 @@ def test_an_edit_is_heard_and_a_bad_edit_is_not_even_after_a_reboot(box):
     note = box.start().until_sounding()
     children = [child_of(box.process, name) for name in ("vision", "audio")]
     began = len(box.listener.recorded())
-    with places().config.open("a") as file:  # in place, as nano saves
+    with app_paths().config.open("a") as file:  # in place, as nano saves
         file.write(QUIET)
     assert box.until_sounding(CEILING / 4) == pytest.approx(note - 1200, abs=10)
     assert [child_of(box.process, name) for name in ("vision", "audio")] == children
@@ -31,15 +31,15 @@ def test_an_edit_is_heard_and_a_bad_edit_is_not_even_after_a_reboot(box):
         assert np.abs(np.diff(box.listener.recorded()[began:], 2)).max() < 0.02 * CEILING
 
     box.write_settings(QUIET + "lowset = 'C3'\n")
-    words = box.until_fault(Part.SETTINGS)
-    assert all(part in words for part in ("line 7", "lowset", "tuning.lowest"))
+    message = box.until_fault(Subsystem.SETTINGS)
+    assert all(part in message for part in ("line 7", "lowset", "tuning.lowest"))
     assert box.until_sounding(CEILING / 4) == pytest.approx(note - 1200, abs=10)
 
     box.pull_the_plug()
-    places().config.write_text("")  # as a power cut leaves a file that was not yet synced
+    app_paths().config.write_text("")  # as a power cut leaves a file that was not yet synced
     box.until_silent()
     assert box.start().until_sounding(CEILING / 4) == pytest.approx(note - 1200, abs=10)
-    assert "is empty" in box.until_fault(Part.SETTINGS)
+    assert "is empty" in box.until_fault(Subsystem.SETTINGS)
     box.write_settings("ceiling_db = -12\n")
     assert box.until_sounding() == pytest.approx(note, abs=10)
 
@@ -47,11 +47,13 @@ def test_an_edit_is_heard_and_a_bad_edit_is_not_even_after_a_reboot(box):
 def test_an_edit_that_names_an_absent_device_leaves_the_old_one_playing(box):
     box.start().until_sounding()
     box.write_settings("[camera]\ndevice = '/dev/video77'\n")
-    assert "/dev/video77" in box.until_fault(Part.SETTINGS)
+    assert "/dev/video77" in box.until_fault(Subsystem.SETTINGS)
     box.until_sounding()
-    places().config.write_text(SETTINGS.replace("pulse", "hw:31"))
+    app_paths().config.write_text(SETTINGS.replace("pulse", "hw:31"))
     box.until(
-        lambda status: any("hw:31" in f.words for f in status.faults if f.part == Part.SETTINGS)
+        lambda status: any(
+            "hw:31" in f.message for f in status.faults if f.part == Subsystem.SETTINGS
+        )
     )
     box.until_sounding()
     box.pull_the_plug()
@@ -87,16 +89,16 @@ def test_it_chimes_once_and_mute_and_preset_outlast_a_power_cut(box, theremin, r
 
 def test_slow_dead_and_garbled_clients_disturb_nothing(box):
     note = box.start().until_sounding()
-    assert stat.S_IMODE(places().socket.stat().st_mode) == 0o600
+    assert stat.S_IMODE(app_paths().socket.stat().st_mode) == 0o600
     rng = np.random.default_rng(0)
     packets = [rng.bytes(size) for size in (1, 9, 300, 100_000)] + [b"\x91" * 16000, b""]
     packets += [msgpack.encode({"type": "Watch", "views_hz": rate}) for rate in (np.nan, 1e-320)]
     packets += [msgpack.encode({"type": "ShiftOctave", "by": 2**63})]
-    packets += [msgpack.encode(Watch(np.inf, sound=True))] * (2 * MOST_CLIENTS)
+    packets += [msgpack.encode(Watch(np.inf, sound=True))] * (2 * MAX_CLIENTS)
     with ExitStack() as stack:
         for packet in packets:
             client = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
-            client.connect(str(places().socket))
+            client.connect(str(app_paths().socket))
             with suppress(ConnectionError):
                 client.send(packet)
         box.listener.recorded_after(1)

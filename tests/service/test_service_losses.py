@@ -9,7 +9,7 @@ import soundfile
 
 from appliance.commands import Record
 from appliance.service.control.client import connected
-from appliance.service.control.protocol import Part
+from appliance.service.control.protocol import Subsystem
 from appliance.service.supervisor.record_process import Recorder
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import write_durably
@@ -75,7 +75,7 @@ def test_a_take_that_fails_is_a_fault_until_one_succeeds(box):
         (recorder,) = children(box) - before
         os.kill(int(recorder), signal.SIGKILL)
         until(lambda: client.status().faults)
-        assert "Killed" in box.until_fault(Part.RECORDING)
+        assert "Killed" in box.until_fault(Subsystem.RECORDING)
         client.ask(Record(True))
         take = box.until(lambda status: not status.faults).recording
         client.ask(Record(False))
@@ -86,7 +86,7 @@ def test_a_take_that_fails_is_a_fault_until_one_succeeds(box):
 def test_a_recorder_that_cannot_begin_is_refused_aloud_and_never_confirmed(tmp_path):
     recorder, cues = Recorder(tmp_path), []
     recorder.switch(True)  # no instrument is running
-    until(lambda: cues.extend(recorder.turn(0)) or not recorder.take)
+    until(lambda: cues.extend(recorder.tick(0)) or not recorder.take)
     assert cues == [Cue.REFUSED]
     assert "is not running" in recorder.problem
 
@@ -95,7 +95,7 @@ def test_a_crash_loop_leaves_one_whole_traceback_and_what_the_libraries_printed(
     planted(box, RIG_TROUBLE="exception").start()
     pids = set()
     until(lambda: pids.update(children(box)) or len(pids) > 5)
-    assert "no such register" in box.until_fault(Part.CAMERA)
+    assert "no such register" in box.until_fault(Subsystem.CAMERA)
     traceback = box.log.partition("Traceback (most recent call last):")[2]
     for step in ("in _main", "in watch", "in _deep_in_a_driver", "KeyError: 'no such register'"):
         assert step in traceback
@@ -104,10 +104,10 @@ def test_a_crash_loop_leaves_one_whole_traceback_and_what_the_libraries_printed(
     assert len(box.log.splitlines()) < 200
 
 
-@pytest.mark.parametrize(("trouble", "words"), [("segfault", "Segmentation"), ("hang", "froze")])
-def test_a_failure_in_c_code_is_logged_with_its_caller(box, trouble, words):
+@pytest.mark.parametrize(("trouble", "message"), [("segfault", "Segmentation"), ("hang", "froze")])
+def test_a_failure_in_c_code_is_logged_with_its_caller(box, trouble, message):
     planted(box, RIG_TROUBLE=trouble).start()
-    until(lambda: words in box.log and "in _deep_in_a_driver" in box.log)
+    until(lambda: message in box.log and "in _deep_in_a_driver" in box.log)
     assert "Where the vision process stood" in box.log
 
 

@@ -18,7 +18,7 @@ from appliance.settings.file.sample import sample
 from appliance.settings.file.source import Source, find_preset
 from appliance.settings.file.values import as_toml
 from appliance.settings.schema import Settings
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from tests.support.paths import REPOSITORY
 
 NUMBERS = [key for key in KEYS.values() if key.kinds in ({int}, {float})]
@@ -37,8 +37,8 @@ def written(text):
 
 
 def save_usual(text):
-    places().config_folder.mkdir(exist_ok=True)
-    places().config.write_text(text)
+    app_paths().config_folder.mkdir(exist_ok=True)
+    app_paths().config.write_text(text)
 
 
 def test_the_reference_page_is_current():
@@ -180,7 +180,7 @@ def test_a_table_adds_to_the_layer_below_and_keeps_its_spelling():
 def test_a_scala_file_is_found_beside_the_file_or_the_shell_that_names_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_usual('tuning.scale = "a.scl"')
-    (places().config_folder / "a.scl").write_text("thirds\n2\n400.\n2/1")
+    (app_paths().config_folder / "a.scl").write_text("thirds\n2\n400.\n2/1")
     Path("a.scl").write_text("fifths\n2\n700.\n2/1")
     assert given_as().tuning.scale == (0, 4)
     assert given_as("tuning.scale=a.scl").tuning.scale == (0, 7)
@@ -209,7 +209,7 @@ def test_set_need_only_agree_with_the_preset_that_is_asked_for():
 def test_paths_in_the_usual_file_start_from_its_folder(tmp_path):
     text = '[vision]\nmodel = "mine.tflite"\n[camera]\ndevice = "pi"'
     save_usual(text)
-    assert given_as().vision.model == str(places().config_folder / "mine.tflite")
+    assert given_as().vision.model == str(app_paths().config_folder / "mine.tflite")
     assert given_as().camera.device == "pi"
     (tmp_path / "mine.toml").write_text(text)
     assert Source(tmp_path / "mine.toml").settings().vision.model == "mine.tflite"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from appliance.devices.audio.pcm_format import encode
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.media.wav import wav_writer
 from appliance.sound.cues import Cue
 from appliance.sound.effects.reverb import Reverb
@@ -44,7 +44,7 @@ def dead(_time_s):
 
 
 def pitch_only(time_s):
-    return Motion(time_s, 1 / 120, State.PITCH_ONLY, Course(700), lead_s=0.02)
+    return Motion(time_s, 1 / 120, PlayState.PITCH_ONLY, Kinematics(700), lead_s=0.02)
 
 
 def click_db(sound):
@@ -157,7 +157,7 @@ def test_everything_fades_and_no_old_echo_comes_back(ending, within_s, height):
     if ending == "hush":
         stage.renderer.cue(Cue.READY)
         before = np.concatenate((before, stage.play(holding(height=height), 0.1)))
-        stage.renderer.hush()
+        stage.renderer.fade_out()
     stage.renderer.mute(ending == "mute")
     after = stage.play(holding(height=height) if ending == "mute" else dead, 0.2)
     assert not after[round(within_s * 48000) :].any()

@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
 from appliance.sound.voices.oscillator import Oscillator
 
 RATE_HZ, CEILING = 48000, 10 ** (-12 / 20)
 ANY = st.floats() | st.floats(-3000, 3000) | st.floats(-1, 2)
-COURSES = st.builds(Course, ANY, ANY, ANY)
+COURSES = st.builds(Kinematics, ANY, ANY, ANY)
 
 
 def held(time_s, cents=0.0, height=1.0):
-    return Motion(time_s, 1 / 120, State.PLAYING, Course(cents), Course(height), 0.02)
+    return Motion(time_s, 1 / 120, PlayState.PLAYING, Kinematics(cents), Kinematics(height), 0.02)
 
 
 def play(motions, counts=(400,)):
@@ -39,7 +39,9 @@ def assert_clean(samples):
 
 
 @given(
-    st.lists(st.builds(Motion, ANY, ANY, st.sampled_from(State), COURSES, COURSES, ANY), max_size=8)
+    st.lists(
+        st.builds(Motion, ANY, ANY, st.sampled_from(PlayState), COURSES, COURSES, ANY), max_size=8
+    )
 )
 def test_no_motion_makes_a_click_or_passes_the_ceiling(motions):
     assert_clean(play([*(held(n / 120) for n in range(40)), *motions, *[None] * 3]))
@@ -51,8 +53,8 @@ def test_no_control_value_makes_a_click_or_passes_the_ceiling(controls):
     blocks = []
     for cents, volume, count in [(0.0, 1.0, 2000), *controls]:
         steps = len(oscillator.steps_s(count))
-        swing = oscillator.swing([cents] * steps, [volume] * steps, None, count)
-        blocks.append(CEILING * swing.levels * np.sin(swing.phases_rad))
+        tone = oscillator.generate([cents] * steps, [volume] * steps, None, count)
+        blocks.append(CEILING * tone.levels * np.sin(tone.phases_rad))
     assert_clean(np.concatenate(blocks))
 
 

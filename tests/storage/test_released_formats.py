@@ -8,16 +8,16 @@ import pytest
 from msgspec import json as typed_json
 
 from appliance.gestures.store import read_store
-from appliance.service.supervisor.saved_state import Memory
+from appliance.service.supervisor.saved_state import SavedState
 from appliance.settings.file.source import Source
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from tests.support.drawn_gestures import photo, stand
 from tests.support.paths import STORED
 
 
 @pytest.fixture(params=sorted(STORED.iterdir()), ids=lambda p: p.name)
 def release(request):
-    for folder in (places().config_folder, places().state_folder):
+    for folder in (app_paths().config_folder, app_paths().state_folder):
         shutil.copytree(request.param, folder)
     return request.param
 
@@ -33,12 +33,12 @@ def read_back(value):
 
 
 def test_every_stored_value_is_read(release):
-    memory = Memory(places())
+    saved = SavedState(app_paths())
     for name, value in {
-        "calibration": memory.calibration.value,
-        "choices": memory.choices.value,
-        "last-good-settings": memory.last_good.value,
-        "gestures": read_store(places().gestures),
+        "calibration": saved.calibration.value,
+        "choices": saved.choices.value,
+        "last-good-settings": saved.last_good.value,
+        "gestures": read_store(app_paths().gestures),
     }.items():
         stored = json.loads((release / f"{name}.json").read_text(), parse_int=float)
         assert not leaves(stored["content"]) - read_back(value), name

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from appliance.service.supervisor.saved_state import Memory
-from appliance.storage.paths import places
+from appliance.service.supervisor.saved_state import SavedState
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import read_calibration, write_calibration
 from tests.support.paths import STORED
 from tests.support.videos import noise, write_video
@@ -16,13 +16,13 @@ UNREADABLE = [NEWER, '{"format": 1, "content": {"vi', "[]"]
 
 
 def store(text):
-    places().state_folder.mkdir(exist_ok=True)
-    places().calibration.write_text(text)
-    places().calibration.chmod(0o600)
+    app_paths().state_folder.mkdir(exist_ok=True)
+    app_paths().calibration.write_text(text)
+    app_paths().calibration.chmod(0o600)
 
 
 def modes():
-    return {path.stat().st_mode & 0o777 for path in places().state_folder.glob("calibration*")}
+    return {path.stat().st_mode & 0o777 for path in app_paths().state_folder.glob("calibration*")}
 
 
 @pytest.fixture(params=["command", "service", "service that was already running"])
@@ -33,15 +33,15 @@ def calibrate_over(request, theremin, monkeypatch):
         store(text)
         status, out, _ = theremin("calibrate", write_video("poses.mp4", noise(2)))
         assert status == 0
-        assert (places().state_folder / out.split()[-1].rstrip(".")).read_text() == text
+        assert (app_paths().state_folder / out.split()[-1].rstrip(".")).read_text() == text
 
     def by_service(text):
-        places().calibration.unlink(missing_ok=True)
-        running = Memory(places())
+        app_paths().calibration.unlink(missing_ok=True)
+        running = SavedState(app_paths())
         store(text)
-        memory = Memory(places()) if request.param == "service" else running
-        memory.calibration.value = FOUND
-        memory.save()
+        saved = SavedState(app_paths()) if request.param == "service" else running
+        saved.calibration.value = FOUND
+        saved.save()
 
     return by_command if request.param == "command" else by_service
 
@@ -49,19 +49,19 @@ def calibrate_over(request, theremin, monkeypatch):
 def test_each_unreadable_calibration_is_kept_with_its_permissions(calibrate_over):
     for text in UNREADABLE:
         calibrate_over(text)
-        assert read_calibration(places().calibration) == FOUND
-    kept = [path.read_text() for path in places().state_folder.glob("*.unreadable")]
+        assert read_calibration(app_paths().calibration) == FOUND
+    kept = [path.read_text() for path in app_paths().state_folder.glob("*.unreadable")]
     assert sorted(kept) == sorted(UNREADABLE)
     assert modes() == {0o600}
 
 
 def test_a_reset_and_its_undoing_keep_a_calibration_private():
-    write_calibration(places().calibration, FOUND)
-    places().calibration.chmod(0o600)
-    memory = Memory(places())
+    write_calibration(app_paths().calibration, FOUND)
+    app_paths().calibration.chmod(0o600)
+    saved = SavedState(app_paths())
     for in_use, reset in ((None, FOUND), (FOUND, None)):
-        memory.calibration.value, memory.reset_calibration.value = in_use, reset
-        memory.save()
+        saved.calibration.value, saved.reset_calibration.value = in_use, reset
+        saved.save()
         assert modes() == {0o600}
 
 

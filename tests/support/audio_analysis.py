@@ -6,7 +6,7 @@ import soundfile
 from tools.bench.tones import rises
 
 
-class Heard:
+class WavAnalysis:
     def __init__(self, path):
         self.samples, self.rate_hz = soundfile.read(path)
         self.length_s = len(self.samples) / self.rate_hz

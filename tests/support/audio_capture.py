@@ -13,11 +13,11 @@ import numpy as np
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
 from tools.bench.tones import rises
 
-PATIENCE_S = 90  # only ever used up by a failure
+TIMEOUT_S = 90  # only ever used up by a failure
 
 
 def until(condition, pause_s=0.02):
-    deadline_s = time.monotonic() + PATIENCE_S
+    deadline_s = time.monotonic() + TIMEOUT_S
     while not condition():
         assert time.monotonic() < deadline_s, "gave up waiting"
         time.sleep(pause_s)

@@ -12,7 +12,7 @@ import numpy as np
 
 from appliance.service.control.client import NotRunning, connected
 from appliance.storage.atomic import write_durably
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from tests.support.audio_capture import cents_of_cycles, until
 from tests.support.paths import FAKES, REPOSITORY
 from tests.support.stage import Hand
@@ -27,7 +27,7 @@ class Box:
     def __init__(self, listener, folder):
         self.listener, self.process, self._log = listener, None, folder / "log"
         self._camera, self._told = folder / "camera.json", {}
-        self._card, self._module = places().state_folder.parent / "card", None
+        self._card, self._module = app_paths().state_folder.parent / "card", None
         self._systemd = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
         self._systemd.bind("")
         self.environment = {
@@ -40,7 +40,7 @@ class Box:
         self.plug_card()
         self.write_settings()
         # As after a restart, since the chime would spoil a reading of the pitch.
-        self.chimed = places().runtime_folder / "chimed"
+        self.chimed = app_paths().runtime_folder / "chimed"
         write_durably(self.chimed, b"")
 
     def close(self):
@@ -73,7 +73,7 @@ class Box:
         self.listener.pactl("unload-module", self._module)
 
     def write_settings(self, more=""):
-        write_durably(places().config, (SETTINGS + more).encode())
+        write_durably(app_paths().config, (SETTINGS + more).encode())
 
     @property
     def log(self):
@@ -102,15 +102,15 @@ class Box:
 
     def until_fault(self, part):
         """Its words, which must also be in the log."""
-        words = []
+        message = []
 
         def noted(status):
-            words.extend(fault.words for fault in status.faults if fault.part == part)
-            return words
+            message.extend(fault.message for fault in status.faults if fault.part == part)
+            return message
 
         self.until(noted)
-        until(lambda: f"Fault, {part.value}: {words[0].splitlines()[0]}" in self.log)
-        return words[0]
+        until(lambda: f"Fault, {part.value}: {message[0].splitlines()[0]}" in self.log)
+        return message[0]
 
     def until_sounding(self, level=CEILING):
         """The pitch that is heard, in cents from A4."""

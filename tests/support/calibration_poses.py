@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from appliance.calibration.geometry import Step
+from appliance.calibration.geometry import CalibrationStep
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
@@ -40,7 +40,7 @@ def between(first, second, share):
     return tuple(Hand(*np.round(a + share * np.subtract(b, a), 6).tolist()) for a, b in pairs)
 
 
-class Box:
+class CalibrationRig:
     """A follower, and the camera that feeds it."""
 
     def __init__(self, calibration=None, settings=None, fps=15, turns=0, left=False, wait=None):
@@ -71,8 +71,8 @@ class Box:
         while not follower.progress.ended:
             if follower.progress.step != step:
                 step, began_s = follower.progress.step, self.time_s
-            hands = lingering if step == Step.HANDS_AWAY else low
-            if step == Step.HIGH_POSE:
+            hands = lingering if step == CalibrationStep.HANDS_AWAY else low
+            if step == CalibrationStep.HIGH_POSE:
                 hands = between(low, high, (self.time_s - began_s - 0.3) / MOVE_S)
             off = tremor_px * (round(self.time_s * self.fps) % 3 - 1) / 640
             hands = [hand._replace(x=hand.x + off, y=hand.y - off) for hand in hands]

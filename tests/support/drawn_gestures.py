@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from appliance.demo.anatomy import Pose
+from appliance.demo.anatomy import HandPose
 from appliance.demo.hands import draw_hand
-from appliance.demo.skin import Look
+from appliance.demo.skin import Appearance
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
@@ -17,18 +17,18 @@ from tools.bench.gestures.acting import FPS, Cutout, Stand
 ROOM = np.full((480, 640, 3), (150, 158, 155), np.uint8)
 FOLDED, TUCKED = 0.08, -1.0
 POSES = {
-    "open": Pose(0.8, 0.8),
-    "fist": Pose(0, TUCKED, (FOLDED,) * 4),
-    "one": Pose(0.4, TUCKED, (1, FOLDED, FOLDED, FOLDED)),
-    "two": Pose(1, TUCKED, (1, 1, FOLDED, FOLDED)),
-    "horns": Pose(0.5, TUCKED, (1, FOLDED, FOLDED, 1)),
-    "shaka": Pose(1, 1, (FOLDED, FOLDED, FOLDED, 1)),
+    "open": HandPose(0.8, 0.8),
+    "fist": HandPose(0, TUCKED, (FOLDED,) * 4),
+    "one": HandPose(0.4, TUCKED, (1, FOLDED, FOLDED, FOLDED)),
+    "two": HandPose(1, TUCKED, (1, 1, FOLDED, FOLDED)),
+    "horns": HandPose(0.5, TUCKED, (1, FOLDED, FOLDED, 1)),
+    "shaka": HandPose(1, 1, (FOLDED, FOLDED, FOLDED, 1)),
 }
 
 
 @cache
 def cutout(pose):
-    return Cutout(*draw_hand(POSES[pose], Look(seed=3), length_px=130, size_px=(170, 480)))
+    return Cutout(*draw_hand(POSES[pose], Appearance(seed=3), length_px=130, size_px=(170, 480)))
 
 
 def stand(pose, place_px=320 + 270j, palm_px=70, turn_rad=0, mirrored=False):

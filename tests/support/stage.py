@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from appliance.demo.anatomy import Pose
+from appliance.demo.anatomy import HandPose
 from appliance.demo.hands import draw_hand
-from appliance.demo.skin import Look
+from appliance.demo.skin import Appearance
 from appliance.pipeline.offline import Moment, play_frames
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
@@ -27,7 +27,7 @@ class Hand(NamedTuple):
 
 @cache
 def _sprite():
-    sprite = draw_hand(Pose(spread=0.3), Look(seed=3), length_px=230, size_px=(256, 700))
+    sprite = draw_hand(HandPose(spread=0.3), Appearance(seed=3), length_px=230, size_px=(256, 700))
     moments = cv2.moments(sprite.coverage)
     middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     return sprite.bgra, middle, np.sqrt(moments["m00"] / 255 / (640 * 480))
@@ -45,7 +45,7 @@ def picture(hands, room=None):
     return cv2.flip(view, 1)
 
 
-class Take:
+class Performance:
     def __init__(self, hands_at, seconds, fps=60, delay_s=0, settings=None, room=None, blur_s=0):
         still = cache(lambda hands: picture(hands, room))
 

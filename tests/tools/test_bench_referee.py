@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.errors import ThereminError
-from appliance.instrument.motion import Motion, State
+from appliance.instrument.motion import Motion, PlayState
 from appliance.settings.schema import Settings
 from tools.bench import feel
 from tools.bench.arm.boards import Board
@@ -60,7 +60,7 @@ def test_a_wrong_folder_or_photo_is_named(referee, tmp_path):
 
 
 def test_a_second_of_motions_renders_a_second_of_periods():
-    motions = [Motion(5 + number / 120, 1 / 120, State.PLAYING) for number in range(121)]
+    motions = [Motion(5 + number / 120, 1 / 120, PlayState.PLAYING) for number in range(121)]
     periods = Settings().sound.rate_hz / Settings().sound.period_frames
     assert render_periods(motions, Settings(), 0.02) == pytest.approx(periods, abs=1)
 

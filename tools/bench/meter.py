@@ -3,8 +3,8 @@
 import time
 
 from appliance.demo.scene import Placing, film
-from appliance.devices.camera.exposure import Exposure, limits
-from appliance.devices.camera.light_meter import Darkness, read
+from appliance.devices.camera.exposure import AutoExposure, limits
+from appliance.devices.camera.light_meter import DarknessDetector, read
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
@@ -17,7 +17,7 @@ def main() -> None:
         for frame in film(lambda time_s: Placing(edge_share=0.75, size=0.22), 0.5, 60):
             hands, _ = follower.follow(frame)
     for outlines_px in (hands.outlines_px, ()):
-        exposure, darkness = Exposure(limits(8334, 9, (1.12, 16), 0)), Darkness()
+        exposure, darkness = AutoExposure(limits(8334, 9, (1.12, 16), 0)), DarknessDetector()
         start_s = time.thread_time()
         for call in range(CALLS):
             reading = read(Frame(call / 10, frame.bgr), outlines_px)

@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.instrument.note_choice import NoteChooser
 from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
 from appliance.sound.voices.oscillator import Oscillator
-from appliance.sound.voices.voice import Voice
+from appliance.sound.voices.voice import WavetableVoice
 
 Sound = NDArray[np.float64]
 Script = Callable[[float], Motion | None]  # None is a frame that never came
@@ -39,8 +39,8 @@ def moving(place: Callable[[float], float], height: float = 1.0) -> Script:
 
     def script(time_s: float) -> Motion:
         before, now, after = place(time_s - 1e-4), place(time_s), place(time_s + 1e-4)
-        course = Course(now, (after - before) / 2e-4, (after - 2 * now + before) / 1e-8)
-        return Motion(time_s, FRAME_S, State.PLAYING, course, Course(height), 0.02)
+        course = Kinematics(now, (after - before) / 2e-4, (after - 2 * now + before) / 1e-8)
+        return Motion(time_s, FRAME_S, PlayState.PLAYING, course, Kinematics(height), 0.02)
 
     return script
 
@@ -50,7 +50,7 @@ def holding(place: float = 0.0, height: float = 1.0) -> Script:
 
 
 def absent(time_s: float) -> Motion:
-    return Motion(time_s, FRAME_S, State.NO_HANDS)
+    return Motion(time_s, FRAME_S, PlayState.NO_HANDS)
 
 
 class Stage:
@@ -68,7 +68,9 @@ class Stage:
             now_s, count = self._made / self._rate_hz, min(self._block, end - self._made)
             while self._frame_s <= now_s + 1e-9:
                 if motion := script(self._frame_s):
-                    self.renderer.accept(self._chooser.steered(motion, self._tuning), self._frame_s)
+                    self.renderer.accept(
+                        self._chooser.with_target(motion, self._tuning), self._frame_s
+                    )
                 self._frame_s += FRAME_S
             blocks.append(self.renderer.render(now_s, now_s, count))
             self._made += count
@@ -122,12 +124,12 @@ def gliding_stray_db(changes: Mapping[str, object], rate_hz: int) -> float:
 
     The glide goes straight to the oscillator: prediction would add a ripple at the frame rate.
     """
-    oscillator, voice = Oscillator(rate_hz), Voice(settings_with(changes).voice, rate_hz)
+    oscillator, voice = Oscillator(rate_hz), WavetableVoice(settings_with(changes).voice, rate_hz)
     size, strays_db = 1024, []
     steps_s = oscillator.steps_s(size)
     for start in range(0, 2 * rate_hz - size, size):
         cents = [1500 + 1200 * (start / rate_hz + step_s) for step_s in steps_s]
-        wave = voice.wave(oscillator.swing(cents, [1.0] * len(cents), None, size))
+        wave = voice.wave(oscillator.generate(cents, [1.0] * len(cents), None, size))
         pitch_hz = 440 * 2 ** (cents[len(cents) // 2] / 1200)
         strays_db.append(stray_db(wave, pitch_hz, rate_hz, sweep=0.5 * size / rate_hz))
     return max(strays_db[1:])  # the first holds the onset

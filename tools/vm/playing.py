@@ -3,7 +3,7 @@
 import json
 import re
 
-from appliance.calibration.geometry import Step
+from appliance.calibration.geometry import CalibrationStep
 from appliance.demo.scene import Placing
 from appliance.settings.schema import Settings
 from tools.bench.rendered.hearing import SILENT_DB, STEP_S
@@ -55,8 +55,8 @@ def is_confined(box: Box) -> None:
 
 
 def calibrates_on_a_press(box: Box) -> None:
-    def reach(*steps: Step) -> Status:
-        names = [step.value for step in (*steps, Step.REFUSED)]
+    def reach(*steps: CalibrationStep) -> Status:
+        names = [step.value for step in (*steps, CalibrationStep.REFUSED)]
         return box.until(names[0], lambda s: s["progress"] and s["progress"]["step"] in names)
 
     box.show(AWAY)
@@ -65,11 +65,14 @@ def calibrates_on_a_press(box: Box) -> None:
     box.until("the calibration to begin", lambda status: status["state"] == "calibrating")
     lit = f"for _ in $(seq 30); do cat {PINS}/sim_gpio{PANEL.led_pin}/value; sleep 0.07; done"
     levels = box.machine.start(lit)
-    for step, pose in (Step.LOW_POSE, LOW), (Step.HIGH_POSE, HIGH):
+    for step, pose in (CalibrationStep.LOW_POSE, LOW), (CalibrationStep.HIGH_POSE, HIGH):
         reach(step)
         box.show(pose)
-    progress = reach(Step.DONE)["progress"]
-    expect(progress["step"] == Step.DONE.value, f"the button calibrates it: {progress['words']}")
+    progress = reach(CalibrationStep.DONE)["progress"]
+    expect(
+        progress["step"] == CalibrationStep.DONE.value,
+        f"the button calibrates it: {progress['words']}",
+    )
     expect(set(wait_for("the LED", levels).output.split()) == {"0", "1"}, "the LED blinks")
     box.plays(NOTE, CALIBRATED_CENTS, "the same hands now sound the calibrated note")
 

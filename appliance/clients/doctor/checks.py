@@ -6,33 +6,32 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from appliance.clients.doctor import findings, running_service
-from appliance.clients.doctor import host as system
+from appliance.clients.doctor import findings, host, running_service
 from appliance.clients.doctor.findings import Finding, note, ok, problem
 from appliance.clients.doctor.probes import probe
 from appliance.devices.coral.bus import find_coral
 from appliance.errors import ThereminError
 from appliance.service.control.client import NotRunning, connected
-from appliance.service.control.protocol import Part
-from appliance.service.supervisor.instance_lock import claimed
-from appliance.settings.editing.backups import Played
-from appliance.settings.editing.lost_settings import Comparison
+from appliance.service.control.protocol import Subsystem
+from appliance.service.supervisor.instance_lock import instance_lock
+from appliance.settings.editing.backups import SettingsHistory
+from appliance.settings.editing.lost_settings import LossCheck
 from appliance.settings.file.keys import KEYS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.source import Source
 from appliance.settings.file.values import as_toml
 from appliance.settings.schema import Settings
-from appliance.storage.paths import BOX, places
+from appliance.storage.paths import BOX, app_paths
 
 
 def examine(source: Source) -> Iterator[Finding]:
     try:
         settings = source.settings()
-        mistake = Comparison(source, source.read(), Played(source.path).last()).objection()
+        mistake = LossCheck(source, source.read(), SettingsHistory(source.path).last()).refusal()
     except ThereminError as error:
         settings, mistake = Source(None, source.assignments).parse("").presets[PLAIN], str(error)
     for finding in _findings(source, settings, mistake):
-        yield finding._replace(words=_anonymous(finding.words, settings))
+        yield finding._replace(message=_anonymous(finding.message, settings))
 
 
 def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterator[Finding]:
@@ -40,7 +39,7 @@ def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterat
         with connected() as client:
             watched = running_service.watch(client)
     except NotRunning as error:
-        if places() == BOX:
+        if app_paths() == BOX:
             yield problem("service", f"{error} `journalctl -u theremin` says why it stopped.")
         else:
             yield ok("service", "not running, so the devices are opened here")
@@ -51,19 +50,19 @@ def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterat
         starter = "the service" if watched.last.as_service else "`theremin play`"
         yield ok("service", f"{starter} is running, in the state {watched.last.state}")
         yield from running_service.devices(watched, settings)
-        mistake = watched.fault(Part.SETTINGS) or mistake
+        mistake = watched.fault(Subsystem.SETTINGS) or mistake
     yield from probe("runtime", settings)
     yield problem("settings", mistake) if mistake else ok("settings", _changes(source, settings))
-    yield system.permissions()
-    yield from system.stored_state()
-    yield system.disk()
-    yield system.board()
+    yield host.permissions()
+    yield from host.stored_state()
+    yield host.disk()
+    yield host.board()
 
 
 def _idle_devices(settings: Settings) -> Iterator[Finding]:
     with ExitStack() as stack:
         try:
-            stack.enter_context(claimed(places()))
+            stack.enter_context(instance_lock(app_paths()))
         except ThereminError as error:
             yield note("devices", f"Not checked. {error}")
             return
@@ -85,12 +84,12 @@ def _changes(source: Source, settings: Settings) -> str:
     return f"{file}; changed: {', '.join(changed) or 'nothing'}"
 
 
-def _anonymous(words: str, settings: Settings) -> str:
+def _anonymous(message: str, settings: Settings) -> str:
     if len(home := str(Path.home())) > 1:
-        words = re.sub(rf"(?<![\w/]){re.escape(home)}\b", "~", words)
+        message = re.sub(rf"(?<![\w/]){re.escape(home)}\b", "~", message)
     with suppress(KeyError, OSError):  # an account without a name
-        words = re.sub(rf"(?<=/){re.escape(getpass.getuser())}(?=/)", "USER", words)
-    words = re.sub(r"/home/[^/\s]+", "~", words)  # under sudo, it is not our own
-    if host := settings.osc.address.rpartition(":")[0].strip("[] "):
-        words = re.sub(rf"(?<![\w.]){re.escape(host)}(?!\w)", "HOST", words)
-    return words
+        message = re.sub(rf"(?<=/){re.escape(getpass.getuser())}(?=/)", "USER", message)
+    message = re.sub(r"/home/[^/\s]+", "~", message)  # under sudo, it is not our own
+    if osc_host := settings.osc.address.rpartition(":")[0].strip("[] "):
+        message = re.sub(rf"(?<![\w.]){re.escape(osc_host)}(?!\w)", "HOST", message)
+    return message

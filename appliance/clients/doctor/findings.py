@@ -9,28 +9,28 @@ from appliance.settings.schema import Settings
 PLAYABLE_FPS, GOOD_FPS = 24, 50  # with room under 30 and 60 for a short count's error
 
 
-class Verdict(Enum):
+class Severity(Enum):
     OK = "ok"
     NOTE = "note"  # it plays, but could play better; or the check could not be made
     PROBLEM = "PROBLEM"
 
 
 class Finding(NamedTuple):
-    verdict: Verdict
+    severity: Severity
     subject: str
-    words: str  # unless all is well, with the cure
+    message: str  # unless all is well, with the cure
 
 
-def ok(subject: str, words: str) -> Finding:
-    return Finding(Verdict.OK, subject, words)
+def ok(subject: str, message: str) -> Finding:
+    return Finding(Severity.OK, subject, message)
 
 
-def note(subject: str, words: str) -> Finding:
-    return Finding(Verdict.NOTE, subject, words)
+def note(subject: str, message: str) -> Finding:
+    return Finding(Severity.NOTE, subject, message)
 
 
-def problem(subject: str, words: str) -> Finding:
-    return Finding(Verdict.PROBLEM, subject, words)
+def problem(subject: str, message: str) -> Finding:
+    return Finding(Severity.PROBLEM, subject, message)
 
 
 def no_picture() -> list[Finding]:
@@ -38,28 +38,30 @@ def no_picture() -> list[Finding]:
 
 
 def frame_rate(fps: float, dropped_per_s: float = 0) -> Finding:
-    words = f"{fps:.0f} a second"
+    message = f"{fps:.0f} a second"
     if dropped_per_s > 0.2 * fps:
-        words += f", and {dropped_per_s:.0f} dropped"
-        cure = "The computer cannot keep up: close other programs, or lower vision.network_hz."
+        message += f", and {dropped_per_s:.0f} dropped"
+        hint = "The computer cannot keep up: close other programs, or lower vision.network_hz."
     else:
-        cure = "Add light, set camera.mains_hz to 0, or use a camera that gives 60 or more."
+        hint = "Add light, set camera.mains_hz to 0, or use a camera that gives 60 or more."
     if fps < PLAYABLE_FPS:
-        return problem("frame rate", f"{words}, which is too few to play well. {cure}")
+        return problem("frame rate", f"{message}, which is too few to play well. {hint}")
     if fps < GOOD_FPS:
-        return note("frame rate", f"{words}, so the sound lags the hand a little. {cure}")
-    return ok("frame rate", words)
+        return note("frame rate", f"{message}, so the sound lags the hand a little. {hint}")
+    return ok("frame rate", message)
 
 
 def light(room: float, hands: float | None, too_dark: bool) -> Finding:
     from appliance.devices.camera.light_meter import DARK_LEVEL
 
-    words = f"level {room:.0f} of 255" + (
+    message = f"level {room:.0f} of 255" + (
         "" if hands is None else f", and {hands:.0f} on the hands"
     )
     if too_dark or (room if hands is None else hands) < DARK_LEVEL:
-        return problem("light", f"Too dark: {words}. Uncover the lens, or aim a lamp at the hands.")
-    return ok("light", words)
+        return problem(
+            "light", f"Too dark: {message}. Uncover the lens, or aim a lamp at the hands."
+        )
+    return ok("light", message)
 
 
 def coral(where: str, settings: Settings) -> Finding:

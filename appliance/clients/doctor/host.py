@@ -12,8 +12,8 @@ from pathlib import Path
 
 from appliance.clients.doctor.findings import Finding, note, ok, problem
 from appliance.devices.board import UNDER_VOLTAGE, health
-from appliance.service.supervisor.saved_state import Memory
-from appliance.storage.paths import BOX, NAME, places
+from appliance.service.supervisor.saved_state import SavedState
+from appliance.storage.paths import BOX, NAME, app_paths
 
 DEV = Path("/dev")
 NODES = "video*", "media*", "dma_heap/*", "snd/pcm*p", "gpiochip*"
@@ -22,7 +22,7 @@ PACKAGES = (
     "gpiozero lgpio alsa-midi pycoral"
 )
 HOT_C = 80  # where a Pi begins to slow itself
-LEAST_FREE_MB = 100
+MIN_FREE_MB = 100
 
 
 def versions() -> Iterator[str]:
@@ -44,7 +44,7 @@ def versions() -> Iterator[str]:
 
 def permissions() -> Finding:
     """Of the account that plays: the service's on the box, and else this one."""
-    on_box = places() == BOX
+    on_box = app_paths() == BOX
     nodes = [node for pattern in NODES for node in DEV.glob(pattern) if node.exists()]
     try:
         shut = [n for n in nodes if not (_service_may(n, 0o6) if on_box else os.access(n, 0o6))]
@@ -68,15 +68,15 @@ def permissions() -> Finding:
 
 
 def stored_state() -> Iterator[Finding]:
-    folder = places().state_folder
+    folder = app_paths().state_folder
     if os.path.exists(folder) and not os.access(folder, os.R_OK | os.X_OK):
         yield note("stored state", f"Not checked: this user may not read {folder}.")
         return
-    memory = Memory(places())
-    slots = memory.calibration, memory.reset_calibration, memory.choices, memory.last_good
+    saved = SavedState(app_paths())
+    slots = saved.calibration, saved.reset_calibration, saved.choices, saved.last_good
     if damaged := [slot.damage for slot in slots if slot.damage]:
         yield from (problem("stored state", damage) for damage in damaged)
-    elif memory.calibration.value:
+    elif saved.calibration.value:
         yield ok("stored state", "calibrated")
     else:
         yield note(
@@ -86,27 +86,27 @@ def stored_state() -> Iterator[Finding]:
 
 
 def disk() -> Finding:
-    state = places().state_folder
+    state = app_paths().state_folder
     folder = next(folder for folder in (state, *state.parents) if os.path.exists(folder))
     free_mb = shutil.disk_usage(folder).free // 10**6
     if os.statvfs(folder).f_flag & os.ST_RDONLY:
         return problem(
             "disk", f"{folder} is read-only, so nothing is remembered. Check the SD card."
         )
-    if free_mb < LEAST_FREE_MB:
-        return problem("disk", f"Only {free_mb} MB is free. Remove takes from {places().takes}.")
+    if free_mb < MIN_FREE_MB:
+        return problem("disk", f"Only {free_mb} MB is free. Remove takes from {app_paths().takes}.")
     return ok("disk", f"{free_mb} MB free")
 
 
 def board() -> Finding:
     subject, now = "power, heat", health()
     flags = now.throttling.since_boot + now.throttling.now if now.throttling else ()
-    cure = "Add a heat sink or a fan, and let air into the case."
+    hint = "Add a heat sink or a fan, and let air into the case."
     if UNDER_VOLTAGE in flags:
         return problem(subject, f"{now}. Use the Pi's own power supply, and a short, thick cable.")
     if now.throttling and (now.throttling.now or (now.temperature_c or 0) >= HOT_C):
-        return problem(subject, f"{now}. {cure}")
-    return note(subject, f"{now}. {cure}") if flags else ok(subject, str(now))
+        return problem(subject, f"{now}. {hint}")
+    return note(subject, f"{now}. {hint}") if flags else ok(subject, str(now))
 
 
 def _service_may(path: Path, access: int) -> bool:

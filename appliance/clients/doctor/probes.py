@@ -16,7 +16,7 @@ from appliance.errors import ThereminError
 from appliance.service.log import debugging
 from appliance.settings.schema import Settings
 
-PATIENCE_S = 40  # a Zero 2 W may need ten to import the libraries from its SD card
+TIMEOUT_S = 40  # a Zero 2 W may need ten to import the libraries from its SD card
 SETTLING_S, COUNTING_S, METER_EVERY_S = 1.5, 1.5, 0.1
 CORAL_START_S = 20
 
@@ -29,14 +29,14 @@ def probe(subject: str, settings: Settings) -> list[Finding]:
         stderr=None if debugging() else subprocess.DEVNULL,  # libcamera and ALSA chatter there
         start_new_session=True,
     )
-    cure = "Reinstall." if subject == "runtime" else "Plug it in again, or reboot."
+    hint = "Reinstall." if subject == "runtime" else "Plug it in again, or reboot."
     try:
-        answer, _ = child.communicate(msgpack.encode(settings), PATIENCE_S)
+        answer, _ = child.communicate(msgpack.encode(settings), TIMEOUT_S)
         return msgpack.decode(answer, type=list[Finding])
     except subprocess.TimeoutExpired:
-        return [problem(subject, f"It hung for {PATIENCE_S} s. {cure}")]
+        return [problem(subject, f"It hung for {TIMEOUT_S} s. {hint}")]
     except DecodeError:
-        return [problem(subject, f"Its check crashed with status {child.returncode}. {cure}")]
+        return [problem(subject, f"Its check crashed with status {child.returncode}. {hint}")]
     finally:
         with suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
@@ -103,9 +103,9 @@ def _runtime(settings: Settings) -> list[Finding]:
 
 
 def _coral(settings: Settings) -> list[Finding]:
-    from appliance.devices.coral.network import BestNetwork
+    from appliance.devices.coral.network import CoralOrCpuNetwork
 
-    with closing(BestNetwork(settings.vision)) as network:
+    with closing(CoralOrCpuNetwork(settings.vision)) as network:
         deadline_s = time.monotonic() + CORAL_START_S
         while network.where.endswith("starting") and time.monotonic() < deadline_s:
             time.sleep(0.1)

@@ -6,61 +6,67 @@ from typing import NamedTuple
 from appliance.clients.doctor import findings
 from appliance.clients.doctor.findings import Finding, note, ok, problem
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import Part, Status, View
+from appliance.service.control.protocol import FrameView, Status, Subsystem
 from appliance.settings.schema import Settings
 
 WATCH_S, LONGEST_START_S = 2.0, 15.0
 
 
-class Watched(NamedTuple):
+class ServiceSample(NamedTuple):
     first: Status
     last: Status
-    view: View | None
+    view: FrameView | None
 
-    def fault(self, part: Part) -> str | None:
-        return next((fault.words for fault in self.last.faults if fault.part == part), None)
+    def fault(self, part: Subsystem) -> str | None:
+        return next((fault.message for fault in self.last.faults if fault.part == part), None)
 
 
-def watch(client: Client) -> Watched:
+def watch(client: Client) -> ServiceSample:
     first = last = client.status()
     began_s, view = first.uptime_s, None
     for reply in client.watch(views_hz=2):
-        if isinstance(reply, View):
+        if isinstance(reply, FrameView):
             view = reply
         elif isinstance(reply, Status):
             first, last = reply if last.state == "starting" else first, reply
             if last.uptime_s > min(first.uptime_s + WATCH_S, began_s + LONGEST_START_S):
                 break
-    return Watched(first, last, view)
+    return ServiceSample(first, last, view)
 
 
-def devices(watched: Watched, settings: Settings) -> Iterator[Finding]:
+def devices(watched: ServiceSample, settings: Settings) -> Iterator[Finding]:
     status = watched.last
-    for part, description in ((Part.CAMERA, status.camera), (Part.SOUND, status.sound)):
+    for part, description in ((Subsystem.CAMERA, status.camera), (Subsystem.SOUND, status.sound)):
         if description and not watched.fault(part):
             yield ok(part.value, description)
         else:
             yield problem(part.value, watched.fault(part) or "It has not opened. Try again soon.")
-        if part == Part.CAMERA:
+        if part == Subsystem.CAMERA:
             yield from _picture(watched)
     if status.sound:
         yield _underruns(watched)
     if status.muted:
         yield note("mute", "It is muted. Run `theremin unmute`, or press the mute button.")
-    panel_fault = watched.fault(Part.PANEL)
+    panel_fault = watched.fault(Subsystem.PANEL)
     yield problem("buttons", panel_fault) if panel_fault else ok("buttons", status.panel)
     if status.camera:
         yield findings.coral(status.network, settings)
     else:
         yield note("Coral", "Not checked without a picture.")
-    for part in (Part.STORAGE, Part.CALIBRATION, Part.RECORDING, Part.OUTPUTS, Part.GESTURES):
-        if words := watched.fault(part):
-            yield problem(part.value, words)
+    for part in (
+        Subsystem.STORAGE,
+        Subsystem.CALIBRATION,
+        Subsystem.RECORDING,
+        Subsystem.OUTPUTS,
+        Subsystem.GESTURES,
+    ):
+        if message := watched.fault(part):
+            yield problem(part.value, message)
     if status.last_fault and status.last_fault not in status.faults:
-        yield note("last fault", f"Now mended: {status.last_fault.words}")
+        yield note("last fault", f"Now mended: {status.last_fault.message}")
 
 
-def _picture(watched: Watched) -> Iterator[Finding]:
+def _picture(watched: ServiceSample) -> Iterator[Finding]:
     if not (watched.last.camera and watched.view):
         yield from findings.no_picture()
         return
@@ -71,16 +77,16 @@ def _picture(watched: Watched) -> Iterator[Finding]:
     yield findings.frame_rate(watched.last.figures.fps, watched.last.figures.dropped_per_s)
     frame, hands, _ = unpack(watched.view).moment
     reading = read(frame, hands.outlines_px)
-    yield findings.light(reading.room, reading.hands, bool(watched.fault(Part.LIGHT)))
+    yield findings.light(reading.room, reading.hands, bool(watched.fault(Subsystem.LIGHT)))
 
 
-def _underruns(watched: Watched) -> Finding:
+def _underruns(watched: ServiceSample) -> Finding:
     count = watched.last.figures.underruns
-    cure = "Close other programs, or raise sound.period_frames."
+    hint = "Close other programs, or raise sound.period_frames."
     if not watched.last.real_time:
-        cure += " The sound has no real-time priority: docs/live.md says how to allow it."
+        hint += " The sound has no real-time priority: docs/live.md says how to allow it."
     if count > watched.first.figures.underruns:
-        return problem("underruns", f"{count}, and rising. Each is a gap in the sound. {cure}")
+        return problem("underruns", f"{count}, and rising. Each is a gap in the sound. {hint}")
     if count:
-        return note("underruns", f"{count} earlier. If you hear gaps: {cure}")
+        return note("underruns", f"{count} earlier. If you hear gaps: {hint}")
     return ok("underruns", "none")

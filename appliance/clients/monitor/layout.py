@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from appliance.clients.monitor.picture import FIELD_COLOUR, ROLE_COLOURS, Drawn
-from appliance.clients.monitor.screen import OWN, Canvas
+from appliance.clients.monitor.picture import FIELD_COLOUR, ROLE_COLOURS, PaintedView
+from appliance.clients.monitor.screen import DEFAULT, Canvas
 from appliance.service.control.protocol import Heard, Status
 from appliance.vision.hands import Role
 
@@ -20,12 +20,12 @@ def picture_room_px(columns: int, rows: int) -> tuple[int, int]:
     return columns - SIDE_COLUMNS, 2 * (rows - 1 - MESSAGE_ROWS)
 
 
-def page(columns: int, rows: int, status: Status | str, drawn: Drawn | None) -> Canvas:
+def page(columns: int, rows: int, status: Status | str, drawn: PaintedView | None) -> Canvas:
     """In place of a status, `status` may say why there is none."""
     canvas = Canvas(columns, rows)
     if isinstance(status, str):
         _title(canvas, "waiting", "")
-        _paragraph(canvas, 2, rows, status, OWN)
+        _paragraph(canvas, 2, rows, status, DEFAULT)
         return canvas
     shift = f", octave {status.octave_shift:+d}" if status.octave_shift else ""
     extras = ["muted"] * (status.muted and status.state != "muted")
@@ -50,21 +50,21 @@ def page(columns: int, rows: int, status: Status | str, drawn: Drawn | None) -> 
 
 
 def _title(canvas: Canvas, state: str, rest: str) -> None:
-    words = f" Theremin.AI   {state:<11} {rest}".ljust(canvas.columns - 9) + " q quits "
-    canvas.write(0, 0, words, WHITE, STATE_COLOURS.get(state, 238))
+    message = f" Theremin.AI   {state:<11} {rest}".ljust(canvas.columns - 9) + " q quits "
+    canvas.write(0, 0, message, WHITE, STATE_COLOURS.get(state, 238))
 
 
 def _side(status: Status) -> Iterator[list[tuple[str, int]]]:
     heard, figures = status.heard, status.figures
-    words = [*textwrap.wrap(heard.words, BAR_CELLS), "", ""]
-    hertz = f"{heard.pitch_hz:.1f} Hz" if heard.pitch_hz and not words[1] else ""
+    message = [*textwrap.wrap(heard.message, BAR_CELLS), "", ""]
+    hertz = f"{heard.pitch_hz:.1f} Hz" if heard.pitch_hz and not message[1] else ""
     yield []
-    yield [(words[0], ROLE_COLOURS[Role.PITCH] if heard.volume else AMBER)]
-    yield [(words[1], AMBER), (hertz, OWN)]
+    yield [(message[0], ROLE_COLOURS[Role.PITCH] if heard.volume else AMBER)]
+    yield [(message[1], AMBER), (hertz, DEFAULT)]
     yield _needle(heard)
     yield [("-50       0       +50", DIM)]
     yield []
-    yield [(f"Volume {heard.volume:14.0%}", OWN)]
+    yield [(f"Volume {heard.volume:14.0%}", DEFAULT)]
     yield _bar(heard.volume)
     yield []
     yield [
@@ -87,7 +87,7 @@ def _side(status: Status) -> Iterator[list[tuple[str, int]]]:
         ),
         ("Underruns", figures.underruns, ""),
     ):
-        yield [(f"{label:<11}", DIM), (f"{value:>7} ", OWN), (unit, DIM)]
+        yield [(f"{label:<11}", DIM), (f"{value:>7} ", DEFAULT), (unit, DIM)]
 
 
 def _needle(heard: Heard) -> list[tuple[str, int]]:
@@ -108,17 +108,17 @@ def _bar(volume: float) -> list[tuple[str, int]]:
 
 def _message(status: Status) -> tuple[str, int]:
     if status.state == "calibrating" and status.progress:
-        return status.progress.words, AMBER
+        return status.progress.message, AMBER
     if status.faults:
         count = f"1 of {len(status.faults)} faults, " if status.faults[1:] else ""
-        return f"{count}{status.faults[0].part.value}: {status.faults[0].words}", RED
+        return f"{count}{status.faults[0].part.value}: {status.faults[0].message}", RED
     if status.progress:
-        return f"Last calibration: {status.progress.words}", DIM
+        return f"Last calibration: {status.progress.message}", DIM
     return f"Calibration: {status.calibration}", DIM
 
 
-def _paragraph(canvas: Canvas, row: int, rows: int, words: str, colour: int) -> None:
+def _paragraph(canvas: Canvas, row: int, rows: int, message: str, colour: int) -> None:
     width = max(canvas.columns, 40)
-    lines = textwrap.wrap(words, width, max_lines=rows, placeholder=" ... see `theremin status`")
+    lines = textwrap.wrap(message, width, max_lines=rows, placeholder=" ... see `theremin status`")
     for number, line in enumerate(lines):
         canvas.write(0, row + number, line, colour)

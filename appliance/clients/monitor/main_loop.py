@@ -6,27 +6,27 @@ import threading
 import time
 
 from appliance.clients.monitor.layout import page, picture_room_px
-from appliance.clients.monitor.picture import Drawn, Painter
+from appliance.clients.monitor.picture import PaintedView, Painter
 from appliance.clients.monitor.screen import Screen
-from appliance.clients.monitor.terminal import Line
+from appliance.clients.monitor.terminal import TerminalLink
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
-from appliance.service.control.protocol import Status, View
+from appliance.service.control.protocol import FrameView, Status
 from appliance.service.control.views import unpack
-from appliance.system.signals import Stop
+from appliance.system.signals import StopFlag
 
 VIEWS_HZ = 5
-TURN_S = 0.03
+TICK_S = 0.03
 RETRY_S = 0.5
 SMALLEST_PICTURE_PX = 8
 
 
-class News:
+class ServiceFeed:
     """Read on a thread of its own, so that a slow terminal loses news and never delays it."""
 
     def __init__(self) -> None:
         self.status: Status | str = "Connecting."
-        self.view: View | None = None
+        self.view: FrameView | None = None
         threading.Thread(target=self._follow, name="news", daemon=True).start()
 
     def _follow(self) -> None:
@@ -34,7 +34,7 @@ class News:
             try:
                 with connected() as client:
                     for reply in client.watch(VIEWS_HZ):
-                        if isinstance(reply, View):
+                        if isinstance(reply, FrameView):
                             self.view = reply
                         elif isinstance(reply, Status):
                             # A picture from a camera that has gone would mislead.
@@ -44,22 +44,22 @@ class News:
                 time.sleep(RETRY_S)
 
 
-def watch(line: Line, stop: Stop) -> None:
-    news, screen, painter = News(), Screen(), Painter()
+def watch(link: TerminalLink, stop: StopFlag) -> None:
+    feed, screen, painter = ServiceFeed(), Screen(), Painter()
     painted = shown = None
-    drawn: Drawn | None = None
-    while not (stop.wanted or line.quit):
-        line.listen(TURN_S)
-        if not line.free:
+    drawn: PaintedView | None = None
+    while not (stop.wanted or link.quit):
+        link.listen(TICK_S)
+        if not link.free:
             continue
         columns, rows = os.get_terminal_size(sys.stdout.fileno())
         size = columns or 80, rows or 24  # a serial console has no size
-        status, view, room_px = news.status, news.view, picture_room_px(*size)
+        status, view, room_px = feed.status, feed.view, picture_room_px(*size)
         if (view, size) != painted:
             fits = min(room_px) >= SMALLEST_PICTURE_PX
             drawn = painter.draw(unpack(view), *room_px) if view and fits else None
             painted = view, size
         if (status, painted) != shown:
             canvas, shown = page(*size, status, drawn), (status, painted)
-        if update := screen.changes(canvas, line.room_bytes):
-            line.send(update)
+        if update := screen.changes(canvas, link.room_bytes):
+            link.send(update)

@@ -7,18 +7,18 @@ import numpy as np
 
 from appliance.clients.monitor.screen import Colours
 from appliance.instrument.field_view import Shares, field_view
-from appliance.service.control.views import Viewed
+from appliance.service.control.views import ViewContent
 from appliance.vision.hands import Role
 
 ROLE_COLOURS = {Role.PITCH: 39, Role.VOLUME: 77, Role.NONE: 208}
 FIELD_COLOUR, IGNORED_COLOUR = 220, 170
 GREYS = np.arange(232, 256, dtype=np.int16)  # those of the palette
 # A pixel keeps its grey until it is this many greys off, or sensor noise would redraw the room.
-STICKINESS = 0.9
+HYSTERESIS_GREYS = 0.9
 SUBPIXEL_BITS = 4
 
 
-class Drawn(NamedTuple):
+class PaintedView(NamedTuple):
     pixels: Colours
     labels: list[tuple[str, int, int]]  # a note, and the x and y of its line's lower end
 
@@ -27,14 +27,14 @@ class Painter:
     def __init__(self) -> None:
         self._greys = np.zeros((0, 0))
 
-    def draw(self, viewed: Viewed, most_width_px: int, most_height_px: int) -> Drawn:
+    def draw(self, viewed: ViewContent, max_width_px: int, max_height_px: int) -> PaintedView:
         frame, hands, _ = viewed.moment
         frame_px = frame.bgr.shape[1], frame.bgr.shape[0]
         orientation, lines, ignored = field_view(viewed.settings, viewed.calibration, frame_px)
         grey = orientation.picture(
             np.asarray(cv2.cvtColor(frame.bgr, cv2.COLOR_BGR2GRAY), np.uint8)
         )
-        scale = min(most_width_px / grey.shape[1], most_height_px / grey.shape[0])
+        scale = min(max_width_px / grey.shape[1], max_height_px / grey.shape[0])
         size_px = max(1, round(scale * grey.shape[1])), 2 * max(1, round(scale * len(grey) / 2))
         pixels = self._room(cv2.resize(grey, size_px, interpolation=cv2.INTER_AREA))
 
@@ -54,11 +54,13 @@ class Painter:
                 role
             ]
         feet_px = ((name, ends[1] * size_px) for name, ends in lines)
-        return Drawn(pixels, [(name, int(x_px), int(y_px)) for name, (x_px, y_px) in feet_px])
+        return PaintedView(pixels, [(name, int(x_px), int(y_px)) for name, (x_px, y_px) in feet_px])
 
     def _room(self, grey: np.ndarray) -> Colours:
         exact = grey * ((len(GREYS) - 1) / 255)
         if exact.shape != self._greys.shape:
             self._greys = np.rint(exact)
-        self._greys = np.where(abs(exact - self._greys) > STICKINESS, np.rint(exact), self._greys)
+        self._greys = np.where(
+            abs(exact - self._greys) > HYSTERESIS_GREYS, np.rint(exact), self._greys
+        )
         return GREYS[self._greys.astype(int)]

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-OWN = -1  # the terminal's own colour; the others are numbers in its palette of 256
+DEFAULT = -1  # the terminal's own colour; the others are numbers in its palette of 256
 UPPER, LOWER = "\N{UPPER HALF BLOCK}", "\N{LOWER HALF BLOCK}"
 Colours = NDArray[np.int16]
 
@@ -15,14 +15,16 @@ class Canvas:
         self.columns, self.rows = columns, rows
         # Each cell is a character's code, its colour and its background.
         self.cells = np.empty((rows, columns, 3), np.int32)
-        self.cells[:] = ord(" "), OWN, OWN
+        self.cells[:] = ord(" "), DEFAULT, DEFAULT
 
-    def write(self, column: int, row: int, text: str, colour: int = OWN, behind: int = OWN) -> None:
+    def write(
+        self, column: int, row: int, text: str, colour: int = DEFAULT, background: int = DEFAULT
+    ) -> None:
         """What does not fit is cut off."""
         if 0 <= row < self.rows and column >= 0:
             for at, character in zip(range(column, self.columns), text, strict=False):
-                ink = OWN if character == " " else colour
-                self.cells[row, at] = ord(_narrow(character)), ink, behind
+                foreground = DEFAULT if character == " " else colour
+                self.cells[row, at] = ord(_narrow(character)), foreground, background
 
     def paint(self, column: int, row: int, pixels: Colours) -> None:
         """A cell shows two pixels, one above the other."""
@@ -36,22 +38,22 @@ class Screen:
 
     def __init__(self) -> None:
         self._shown = Canvas(0, 0)
-        self._pen: tuple[int, int] = OWN, OWN
+        self._pen: tuple[int, int] = DEFAULT, DEFAULT
         self._cursor = -1, -1
         self._first_row = 0
 
-    def changes(self, wanted: Canvas, most_bytes: int) -> bytes:
+    def changes(self, wanted: Canvas, max_bytes: int) -> bytes:
         """Text comes first. The picture goes on from where the last call ran out of bytes."""
         out = bytearray()
         if wanted.cells.shape != self._shown.cells.shape:
             out += b"\x1b[m\x1b[2J"
             self._shown = Canvas(wanted.columns, wanted.rows)
-            self._pen, self._cursor, self._first_row = (OWN, OWN), (-1, -1), 0
+            self._pen, self._cursor, self._first_row = (DEFAULT, DEFAULT), (-1, -1), 0
         rows, columns = np.nonzero((wanted.cells != self._shown.cells).any(axis=2))
         in_picture = wanted.cells[rows, columns, 0] == ord(UPPER)
         order = np.lexsort((columns, (rows - self._first_row) % max(wanted.rows, 1), in_picture))
         for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
-            if len(out) >= most_bytes:
+            if len(out) >= max_bytes:
                 self._first_row = row
                 break
             cell = self._shown.cells[row, column] = wanted.cells[row, column]
@@ -64,20 +66,20 @@ class Screen:
             return f"\x1b[{row + 1};{column + 1}H"
         return f"\x1b[{column - at_column}C" if column > at_column else ""
 
-    def _draw(self, code: int, colour: int, behind: int) -> str:
-        ways = [(chr(code), colour, behind)]
+    def _draw(self, code: int, colour: int, background: int) -> str:
+        ways = [(chr(code), colour, background)]
         if code == ord(UPPER):
-            ways.append((LOWER, behind, colour))
-        if code == ord(" ") or (code == ord(UPPER) and colour == behind):
-            ways = [(" ", self._pen[0], behind)]
-        character, *pen = min(ways, key=lambda way: len(self._inks(*way[1:])))
-        inks, self._pen = self._inks(*pen), (pen[0], pen[1])
-        return inks + character
+            ways.append((LOWER, background, colour))
+        if code == ord(" ") or (code == ord(UPPER) and colour == background):
+            ways = [(" ", self._pen[0], background)]
+        character, *pen = min(ways, key=lambda way: len(self._colour_escape(*way[1:])))
+        escape, self._pen = self._colour_escape(*pen), (pen[0], pen[1])
+        return escape + character
 
-    def _inks(self, colour: int, behind: int) -> str:
+    def _colour_escape(self, colour: int, background: int) -> str:
         codes = [
-            f"{layer}9" if new == OWN else f"{layer}8;5;{new}"
-            for layer, new, old in zip((3, 4), (colour, behind), self._pen, strict=True)
+            f"{layer}9" if new == DEFAULT else f"{layer}8;5;{new}"
+            for layer, new, old in zip((3, 4), (colour, background), self._pen, strict=True)
             if new != old
         ]
         return f"\x1b[{';'.join(codes)}m" if codes else ""

@@ -17,19 +17,19 @@ from contextlib import contextmanager, suppress
 # The other screen, no cursor, and no wrapping, which would scroll at the last cell.
 ENTER, LEAVE = b"\x1b[?1049h\x1b[?25l\x1b[?7l", b"\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l"
 WHERE_IS_THE_CURSOR = b"\x1b[6n"
-FEWEST_BYTES, MOST_BYTES = 400, 8000  # in an update
+MIN_BYTES, MAX_BYTES = 400, 8000  # in an update
 QUICK_S = 0.15  # an update may add this much to the link's own round trip
 LOST_S = 5.0
 
 
-class Line:
+class TerminalLink:
     def __init__(self) -> None:
         self.quit = False
         self.room_bytes = 2000
         self._asked_s: float | None = None
         self._sent_bytes = 0
         self._round_trip_s = LOST_S
-        self._heard = b""
+        self._received = b""
 
     @property
     def free(self) -> bool:
@@ -44,37 +44,37 @@ class Line:
             return
         typed = os.read(sys.stdin.fileno(), 1024)
         self.quit |= not typed or bool(re.search(rb"[qQ\x04]", typed))
-        self._heard = self._heard[-16:] + typed
-        if re.search(rb"\[\d+;\d+R", self._heard) and self._asked_s is not None:
+        self._received = self._received[-16:] + typed
+        if re.search(rb"\[\d+;\d+R", self._received) and self._asked_s is not None:
             self._adapt(time.monotonic() - self._asked_s)
-            self._asked_s, self._heard = None, b""
+            self._asked_s, self._received = None, b""
 
     def _adapt(self, took_s: float) -> None:
         """Smaller updates on a slow link, so that the needle stays lively."""
         self._round_trip_s = min(self._round_trip_s, took_s)
         if took_s > self._round_trip_s + QUICK_S or took_s > 1:
-            self.room_bytes = max(FEWEST_BYTES, self.room_bytes * 2 // 3)
+            self.room_bytes = max(MIN_BYTES, self.room_bytes * 2 // 3)
         elif self._sent_bytes >= self.room_bytes:
-            self.room_bytes = min(MOST_BYTES, self.room_bytes * 5 // 4)
+            self.room_bytes = min(MAX_BYTES, self.room_bytes * 5 // 4)
 
 
 @contextmanager
-def taken_over() -> Iterator[Line]:
+def full_screen() -> Iterator[TerminalLink]:
     before = termios.tcgetattr(sys.stdin)
     tty.setcbreak(sys.stdin)
     keys = termios.tcgetattr(sys.stdin)
     keys[tty.CC][termios.VSUSP] = b"\0"  # Ctrl-Z would leave the shell on our screen
     termios.tcsetattr(sys.stdin, termios.TCSANOW, keys)
-    line = Line()
+    link = TerminalLink()
     try:
         _write(ENTER)
-        yield line
+        yield link
     finally:
         with suppress(OSError, termios.error):  # the connection has dropped
             _write(LEAVE)
             deadline_s = time.monotonic() + 2
-            while not line.free and time.monotonic() < deadline_s:
-                line.listen(0.05)  # or the answer would be typed into the shell
+            while not link.free and time.monotonic() < deadline_s:
+                link.listen(0.05)  # or the answer would be typed into the shell
             termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
 
 

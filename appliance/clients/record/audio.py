@@ -7,21 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.media.wav import MOST_SAMPLES, SAMPLE_BYTES, wav_writer
-from appliance.service.control.protocol import Sound
+from appliance.media.wav import MAX_SAMPLES, SAMPLE_BYTES, wav_writer
+from appliance.service.control.protocol import SoundChunk
 
 SHORTEST_GAP_S = 0.01  # a card may tell its place in steps this coarse
 # A card's clock drifts from the computer's, by far less than this. That is no gap.
-MOST_DRIFT = 0.002
+MAX_DRIFT = 0.002
 HEADER_BYTES = 44
 
 
-class Track:
-    def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, most_s: float) -> None:
+class AudioTrack:
+    def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, max_s: float) -> None:
         self.rate_hz = rate_hz
         self.gaps, self.silence_s = 0, 0.0
         self._write = write
-        self._most = round(min(most_s * rate_hz, MOST_SAMPLES))
+        self._most = round(min(max_s * rate_hz, MAX_SAMPLES))
         self._count = 0
         self._drift_s = 0.0
 
@@ -33,7 +33,7 @@ class Track:
     def full(self) -> bool:
         return self._count >= self._most
 
-    def add(self, sound: Sound, at_s: float) -> None:
+    def add(self, sound: SoundChunk, at_s: float) -> None:
         samples = np.frombuffer(sound.samples, np.float32)
         late_s = at_s - self._drift_s - self.length_s
         if late_s > SHORTEST_GAP_S and not self._count:  # the first picture came earlier
@@ -41,7 +41,7 @@ class Track:
         elif late_s > SHORTEST_GAP_S:
             self.skip(late_s)
         else:  # after an underrun it may also be early, and no sample is thrown away for that
-            self._drift_s += min(late_s, MOST_DRIFT * len(samples) / self.rate_hz)
+            self._drift_s += min(late_s, MAX_DRIFT * len(samples) / self.rate_hz)
         self._append(samples)
 
     def skip(self, length_s: float) -> None:
@@ -61,15 +61,15 @@ class Track:
 
 
 @contextmanager
-def open_track(path: Path, rate_hz: int, most_s: float) -> Iterator[Track]:
+def open_track(path: Path, rate_hz: int, max_s: float) -> Iterator[AudioTrack]:
     try:
         with wav_writer(path, rate_hz) as write:
-            yield Track(write, rate_hz, most_s)
+            yield AudioTrack(write, rate_hz, max_s)
     finally:
-        settle(path)
+        repair_header(path)
 
 
-def settle(path: Path) -> int:
+def repair_header(path: Path) -> int:
     """Make the header agree with the file, and give its count of samples.
 
     `wave` does that only as it closes, which a full disk, a kill or a power cut prevents.

@@ -10,29 +10,29 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from appliance.clients.record.audio import Track, open_track, settle
+from appliance.clients.record.audio import AudioTrack, open_track, repair_header
 from appliance.errors import ThereminError
 from appliance.media.output_kinds import TAKE
 from appliance.media.overwrite import check_outputs
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import Sound, Status, View
-from appliance.system.signals import Stop
+from appliance.service.control.protocol import FrameView, SoundChunk, Status
+from appliance.system.signals import StopFlag
 
 if TYPE_CHECKING:
-    from appliance.clients.record.video import Film
+    from appliance.clients.record.video import VideoTrack
 
 RESERVE_BYTES = 64_000_000  # the box needs room for its calibration and its log
-MOST_WAITING = 1000  # messages that wait for a slow disk; pictures give way first
+MAX_WAITING = 1000  # messages that wait for a slow disk; pictures give way first
 OVERTIME_S = 1.0  # how long after its end a take of set length waits for missing sound
 CHECK_EVERY_S = 1.0
 
 
 class Take:
-    def __init__(self, wav: Path, video: Path | None, most_s: float) -> None:
-        self.wav, self.video, self.most_s = wav, video, most_s
+    def __init__(self, wav: Path, video: Path | None, max_s: float) -> None:
+        self.wav, self.video, self.max_s = wav, video, max_s
         self.paths = [path for path in (wav, video) if path]
-        self.track: Track | None = None
-        self.film: Film | None = None
+        self.track: AudioTrack | None = None
+        self.video_track: VideoTrack | None = None
         self.length_s = 0.0  # of what is on the disk
         self._files = ExitStack()
         self._origin_s: float | None = None
@@ -44,14 +44,14 @@ class Take:
         check_outputs([(path, TAKE) for path in self.paths], force)
         self._check_room()
 
-    def run(self, client: Client, stop: Stop, show: Callable[[float], None]) -> str | None:
+    def run(self, client: Client, stop: StopFlag, show: Callable[[float], None]) -> str | None:
         """Gives the reason, if it ends before it is asked to."""
         try:
             with self._files:
                 if self.video:
-                    from appliance.clients.record.video import Film
+                    from appliance.clients.record.video import VideoTrack
 
-                    self.film = self._files.enter_context(closing(Film(self.video)))
+                    self.video_track = self._files.enter_context(closing(VideoTrack(self.video)))
                 for reply in _buffered(client.watch(math.inf if self.video else 0, True), stop):
                     if self._add(reply, show):
                         break
@@ -61,23 +61,23 @@ class Take:
             return f"Cannot write on: {error.strerror}. Make room, or record to another disk."
         finally:
             self._finish()
-        if self.track and self.track.full and self.length_s < self.most_s - 1:
+        if self.track and self.track.full and self.length_s < self.max_s - 1:
             return "A WAV holds no more. Start another take."
         return None
 
-    def _add(self, reply: Status | View | Sound, show: Callable[[float], None]) -> bool:
+    def _add(self, reply: Status | FrameView | SoundChunk, show: Callable[[float], None]) -> bool:
         """True once the take is complete."""
         if isinstance(reply, Status):
             return self._tick(reply.uptime_s, show)
         if self._origin_s is None:
             self._origin_s = reply.time_s
         at_s = reply.time_s - self._origin_s
-        if isinstance(reply, View):
-            if self.film and 0 <= at_s < self.most_s:
-                self.film.add(reply, at_s)
+        if isinstance(reply, FrameView):
+            if self.video_track and 0 <= at_s < self.max_s:
+                self.video_track.add(reply, at_s)
             return False
         if self.track is None:
-            self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.most_s))
+            self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.max_s))
         if reply.rate_hz != self.track.rate_hz:
             raise ThereminError(f"The sound changed to {reply.rate_hz} Hz. Start another take.")
         self.track.add(reply, at_s)
@@ -89,10 +89,10 @@ class Take:
             self._checked_s = now_s
             self._check_room()
             if self.track:
-                settle(self.wav)
+                repair_header(self.wav)
             show(now_s - self._began_s)
-        if (over := now_s - self._began_s > self.most_s + OVERTIME_S) and self.track:
-            self.track.skip(self.most_s)
+        if (over := now_s - self._began_s > self.max_s + OVERTIME_S) and self.track:
+            self.track.skip(self.max_s)
         return over
 
     def _check_room(self) -> None:
@@ -105,7 +105,7 @@ class Take:
 
     def _finish(self) -> None:
         with suppress(OSError):  # the disk has gone
-            self.length_s = settle(self.wav) / self.track.rate_hz if self.track else 0
+            self.length_s = repair_header(self.wav) / self.track.rate_hz if self.track else 0
             if self.track and not self.length_s:
                 self.wav.unlink()
         for path in self.paths:  # the plug may be pulled as soon as we return
@@ -114,17 +114,19 @@ class Take:
 
 
 def _buffered(
-    replies: Iterator[Status | View | Sound], stop: Stop
-) -> Iterator[Status | View | Sound]:
+    replies: Iterator[Status | FrameView | SoundChunk], stop: StopFlag
+) -> Iterator[Status | FrameView | SoundChunk]:
     """An SD card can stall for seconds, and the service does not wait for its clients."""
-    waiting: queue.Queue[Status | View | Sound | Exception] = queue.Queue(10 * MOST_WAITING)
+    waiting: queue.Queue[Status | FrameView | SoundChunk | Exception] = queue.Queue(
+        10 * MAX_WAITING
+    )
 
     def read() -> None:
         try:
             for reply in replies:
                 if stop.wanted:
                     return
-                if not isinstance(reply, View) or waiting.qsize() < MOST_WAITING:
+                if not isinstance(reply, FrameView) or waiting.qsize() < MAX_WAITING:
                     waiting.put(reply)
         except (ThereminError, OSError) as error:
             waiting.put(error)

@@ -11,20 +11,20 @@ from msgspec import DecodeError, Struct, msgpack
 from appliance.calibration.geometry import Calibration
 from appliance.errors import ThereminError
 from appliance.media.take_metadata import KeptSetup, attach, keep
-from appliance.service.control.protocol import View
+from appliance.service.control.protocol import FrameView
 
 TICK_S = Fraction(1, 1000)  # FFmpeg writes no finer Matroska
 REPEAT_TICKS = 1000  # an unchanged setup is written this often, so that a cut from the take has it
 
 
-class _Seen(Struct):
+class _ViewSetup(Struct):
     """The part of a view that says how the instrument was set. Unpacking all of it costs more."""
 
     settings: dict[str, dict[str, Any]]
     calibration: Calibration | None
 
 
-class Film:
+class VideoTrack:
     """The file is made with the first picture."""
 
     def __init__(self, path: Path) -> None:
@@ -34,7 +34,7 @@ class Film:
         self._last_tick = self._setup_tick = -1
         self._setup: KeptSetup | None = None
 
-    def add(self, view: View, at_s: float) -> None:
+    def add(self, view: FrameView, at_s: float) -> None:
         if (tick := round(at_s / TICK_S)) <= self._last_tick:
             return
         packet, setup = av.Packet(view.jpeg), _setup_of(view)
@@ -57,9 +57,9 @@ class Film:
             self._container.close()
 
 
-def _setup_of(view: View) -> KeptSetup:
+def _setup_of(view: FrameView) -> KeptSetup:
     try:
-        seen = msgpack.decode(view.seen, type=_Seen)
+        seen = msgpack.decode(view.seen, type=_ViewSetup)
     except DecodeError:
         raise ThereminError("Another version is playing. Restart the theremin.") from None
     return keep(seen.settings, seen.calibration)

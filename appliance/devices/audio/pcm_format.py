@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.sound.channels import spread
+from appliance.sound.channels import interleave
 
 _INTEGER = re.compile(r"(?P<sign>[SU])(?P<bits>8|16|18|20|24|32)(_(?P<packed>3)?(?P<order>[LB]E))?")
 _FLOAT = {"FLOAT_LE": "<f4", "FLOAT_BE": ">f4", "FLOAT64_LE": "<f8", "FLOAT64_BE": ">f8"}
@@ -18,7 +18,7 @@ def is_supported(format_name: str) -> bool:
 
 def encode(samples: NDArray[np.float32], format_name: str, channels: int) -> bytes:
     """Interleaved frames, from a block of one column or two."""
-    samples = spread(samples, channels)
+    samples = interleave(samples, channels)
     if format_name in _FLOAT:
         return samples.astype(_FLOAT[format_name]).tobytes()
     layout = _INTEGER.fullmatch(format_name)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.errors import ThereminError
-from appliance.storage.paths import BOX, places
+from appliance.storage.paths import BOX, app_paths
 
 ASOUND, SYS_CLASS = Path("/proc/asound"), Path("/sys/class")
 JACK, HDMI = "headphone jack", "HDMI"
@@ -24,7 +24,7 @@ class Card(NamedTuple):
 def choose(device: str, remembered: str | None) -> Card:
     if device != "auto":
         return Card("", device, "set by sound.device")
-    if places() != BOX:  # a desktop's sound server holds the cards, and knows the user's choice
+    if app_paths() != BOX:  # a desktop's sound server holds the cards, and knows the user's choice
         return Card("", "default", "system default")
     cards = playback_cards()
     if not cards:

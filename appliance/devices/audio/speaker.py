@@ -143,20 +143,20 @@ def _cause(error: Exception) -> str:
 
 def _refusal(device: str, cause: str) -> ThereminError:
     if cause == os.strerror(errno.EBUSY):
-        cure = "Close the program that plays on it, or set sound.device=default to share it."
+        hint = "Close the program that plays on it, or set sound.device=default to share it."
     elif cause in (os.strerror(errno.EACCES), os.strerror(errno.EPERM)):
-        cure = "Run `sudo usermod -aG audio $USER` and log in again."
+        hint = "Run `sudo usermod -aG audio $USER` and log in again."
     elif cards := playback_cards():
         # To an account outside the group, a card that is there is "No such device".
-        cure = (
+        hint = (
             f"Set sound.device to one of {', '.join(card.device for card in cards)}, "
             "and check that you are in the audio group."
         )
     else:
-        cure = (
+        hint = (
             "No sound card was found. Plug one in, or set sound.device to a name from `aplay -L`."
         )
-    return ThereminError(f"Cannot open sound device {device!r}: {cause}. {cure}")
+    return ThereminError(f"Cannot open sound device {device!r}: {cause}. {hint}")
 
 
 def _failure(device: str, cause: str) -> ThereminError:

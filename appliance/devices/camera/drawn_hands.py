@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from appliance.devices.camera.interface import Camera
-from appliance.settings.schema.camera import Camera as Settings
+from appliance.devices.camera.interface import CameraStream
+from appliance.settings.schema.camera import Camera
 
 FPS = 120
 LOOP_FRAMES = 20  # one cycle at 6 Hz, and 18 MB
 
 
 @contextmanager
-def open_drawn_hands(settings: Settings) -> Iterator[Camera]:
+def open_drawn_hands(settings: Camera) -> Iterator[CameraStream]:
     # Imported late, since the supervisor names this function and must not load OpenCV.
     from appliance.demo.scene import HEIGHT_PX, WIDTH_PX, Placing, film
     from appliance.devices.camera.replay import replay
@@ -25,4 +25,4 @@ def open_drawn_hands(settings: Settings) -> Iterator[Camera]:
 
     loop = [frame.bgr for frame in film(path, LOOP_FRAMES / FPS, FPS)]
     frames = (Frame(index / FPS, loop[index % LOOP_FRAMES]) for index in count())
-    yield Camera(f"drawn hands, {WIDTH_PX}x{HEIGHT_PX} at {FPS} fps", replay(frames))
+    yield CameraStream(f"drawn hands, {WIDTH_PX}x{HEIGHT_PX} at {FPS} fps", replay(frames))

@@ -8,12 +8,12 @@ import stat
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from appliance.devices.camera.interface import CURE, Camera, NoCameraError, not_a_camera
+from appliance.devices.camera.interface import HINT, CameraStream, NoCameraError, not_a_camera
 from appliance.errors import ThereminError
-from appliance.settings.schema.camera import Camera as Settings
+from appliance.settings.schema.camera import Camera
 
 
-def open_camera(settings: Settings) -> AbstractContextManager[Camera]:
+def open_camera(settings: Camera) -> AbstractContextManager[CameraStream]:
     source = _find(settings.device)
     if isinstance(source, int):
         from appliance.devices.camera.picamera import open_pi_camera
@@ -23,7 +23,7 @@ def open_camera(settings: Settings) -> AbstractContextManager[Camera]:
         kind = os.stat(source).st_mode
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise ThereminError(f"Cannot find camera {settings.device!r}: {cause}. {CURE}") from error
+        raise ThereminError(f"Cannot find camera {settings.device!r}: {cause}. {HINT}") from error
     if stat.S_ISCHR(kind):
         from appliance.devices.camera.webcam import open_webcam
 

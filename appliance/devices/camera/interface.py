@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple
 
 from appliance.errors import ThereminError
-from appliance.settings.schema.camera import Camera as Settings
+from appliance.settings.schema.camera import Camera
 
 if TYPE_CHECKING:
     import numpy as np
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from appliance.vision.frame import Frame
 
-CURE = 'Plug in a camera and set camera.device to "auto", or set it to a video file.'
+HINT = 'Plug in a camera and set camera.device to "auto", or set it to a video file.'
 Meter = Callable[["Frame", Sequence["NDArray[np.float32]"]], bool]
 
 
@@ -27,7 +27,7 @@ class Capture(NamedTuple):
     dropped: int  # frames lost or skipped since the previous capture
 
 
-class Camera(NamedTuple):
+class CameraStream(NamedTuple):
     description: str
     # Each step waits for the newest frame, a few seconds at most. Only a recording ends.
     captures: Iterator[Capture]
@@ -38,7 +38,7 @@ class Camera(NamedTuple):
 
 
 # Called in the vision process, so it must be picklable.
-CameraOpener = Callable[[Settings], AbstractContextManager[Camera]]
+CameraOpener = Callable[[Camera], AbstractContextManager[CameraStream]]
 
 
 class NoCameraError(ThereminError):
@@ -46,4 +46,4 @@ class NoCameraError(ThereminError):
 
 
 def not_a_camera(device: str) -> ThereminError:
-    return ThereminError(f"{device} is neither a camera nor a video file. {CURE}")
+    return ThereminError(f"{device} is neither a camera nor a video file. {HINT}")

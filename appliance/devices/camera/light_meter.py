@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from appliance.vision.frame import Frame, Picture
 
 STEP_PX = 16  # between samples, which puts about 60 on a hand
-FINER = 4  # outlines are filled on a finer grid, or their border would let the ceiling in
+OVERSAMPLING = 4  # outlines are filled on a finer grid, or their border would let the ceiling in
 GAMMA = 2.2
 DARK_LEVEL, LIT_LEVEL = 25, 36  # of 255, at the most exposure that the camera has
 LASTING_S = 1.0
 
 
-class Reading(NamedTuple):
+class LightReading(NamedTuple):
     """Levels are grey values, from 0 to 255."""
 
     time_s: float
@@ -26,35 +26,39 @@ class Reading(NamedTuple):
     hands: float | None
 
 
-def read(frame: Frame, outlines_px: Sequence[NDArray[np.float32]]) -> Reading:
+def read(frame: Frame, outlines_px: Sequence[NDArray[np.float32]]) -> LightReading:
     height_px, width_px = frame.bgr.shape[:2]
     columns, rows = max(1, width_px // STEP_PX), max(1, height_px // STEP_PX)
     samples = cv2.resize(frame.bgr, (columns, rows), interpolation=cv2.INTER_NEAREST)
     levels = np.asarray(cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY), np.uint8)
-    scale = np.array([columns * FINER / width_px, rows * FINER / height_px], np.float32)
+    scale = np.array(
+        [columns * OVERSAMPLING / width_px, rows * OVERSAMPLING / height_px], np.float32
+    )
     hands = []
     for outline_px in outlines_px:
-        inside = np.zeros((rows * FINER, columns * FINER), np.uint8)
+        inside = np.zeros((rows * OVERSAMPLING, columns * OVERSAMPLING), np.uint8)
         cv2.fillPoly(inside, [np.rint(outline_px * scale).astype(np.int32)], (1,))
-        if (skin := levels[inside[::FINER, ::FINER].view(bool)]).size:
+        if (skin := levels[inside[::OVERSAMPLING, ::OVERSAMPLING].view(bool)]).size:
             hands.append(median(skin))
     ranked = np.sort(levels, axis=None, kind="stable")  # a radix sort, for bytes
     room, shade = float(ranked[ranked.size // 2]), float(ranked[ranked.size // 20])
-    return Reading(frame.time_s, levels, room, shade, sum(hands) / len(hands) if hands else None)
+    return LightReading(
+        frame.time_s, levels, room, shade, sum(hands) / len(hands) if hands else None
+    )
 
 
 def median(levels: Picture) -> float:
     return float(np.sort(levels)[levels.size // 2])  # a tenth of np.median's time
 
 
-class Darkness:
+class DarknessDetector:
     """Judged on the hands, or without them on the room, since a dark room hides them."""
 
     def __init__(self) -> None:
         self._dark = False
         self._agreed_s: float | None = None
 
-    def update(self, reading: Reading, headroom: float = 1) -> bool:
+    def update(self, reading: LightReading, headroom: float = 1) -> bool:
         """`headroom` is how many times more exposure the camera could give."""
         level = reading.room if reading.hands is None else reading.hands
         dark = level * headroom ** (1 / GAMMA) < (LIT_LEVEL if self._dark else DARK_LEVEL)

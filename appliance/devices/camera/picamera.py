@@ -11,18 +11,18 @@ from threading import Thread
 from time import monotonic
 from typing import Any
 
-from appliance.devices.camera.interface import Camera, Capture, NoCameraError
-from appliance.devices.camera.picamera_controls import Controls
+from appliance.devices.camera.interface import CameraStream, Capture, NoCameraError
+from appliance.devices.camera.picamera_controls import PiCameraControls
 from appliance.devices.camera.pixel_formats import decode
 from appliance.devices.camera.sensor_modes import SensorMode, choose_mode, describe_modes
-from appliance.devices.camera.v4l2_modes import WANTED_PX, Mode
+from appliance.devices.camera.v4l2_modes import WANTED_PX, VideoMode
 from appliance.errors import ThereminError
-from appliance.settings.schema.camera import Camera as Settings
+from appliance.settings.schema.camera import Camera
 from appliance.vision.frame import Frame, working_size
 
-PATIENCE_S, TURN_S = 1.5, 0.1  # a longer wait for a frame means that the camera has hung
+TIMEOUT_S, POLL_S = 1.5, 0.1  # a longer wait for a frame means that the camera has hung
 CLOSING_S = 1.0
-RIBBON = "Switch off, and seat its ribbon cable again at both ends."
+RIBBON_HINT = "Switch off, and seat its ribbon cable again at both ends."
 # libcamera's name for a USB camera ends with its vendor and product.
 USB_ID = re.compile(r"/usb|-[0-9a-f]{4}:[0-9a-f]{4}$")
 # libcamera names the bits of a little-endian word, so its RGB888 holds the bytes B, G, R.
@@ -46,15 +46,15 @@ def find_pi_camera() -> int:
     for number, about in enumerate(listed):
         if not USB_ID.search(about["Id"]):
             return number
-    raise NoCameraError(f"No Pi camera answers. {RIBBON}")
+    raise NoCameraError(f"No Pi camera answers. {RIBBON_HINT}")
 
 
 @contextmanager
-def open_pi_camera(number: int, settings: Settings) -> Iterator[Camera]:
+def open_pi_camera(number: int, settings: Camera) -> Iterator[CameraStream]:
     from picamera2 import Picamera2
 
     with ExitStack() as stack:
-        with _explained():
+        with _translated_errors():
             camera = Picamera2(number)
             stack.callback(_close, camera)
             model = camera.camera_properties.get("Model", "camera")
@@ -63,12 +63,12 @@ def open_pi_camera(number: int, settings: Settings) -> Iterator[Camera]:
             modes = describe_modes(model, camera.sensor_modes if raw else [])
             sensor = choose_mode(modes, settings.mode) if modes else None
             picture = _configure(camera, sensor)
-            controls = Controls(camera, settings.mains_hz)
+            controls = PiCameraControls(camera, settings.mains_hz)
             camera.start()
         size = f"{picture.width_px}x{picture.height_px}"
         rate = f" at {1e6 / controls.frame_us:.0f} fps" if controls.frame_us else ""
         mode = f", sensor mode {sensor}" if sensor else ""
-        yield Camera(
+        yield CameraStream(
             f"Pi camera {model}, {size}{rate}{mode}",
             _captures(camera, picture, controls),
             f"{model} {sensor.size if sensor else size}",
@@ -76,7 +76,7 @@ def open_pi_camera(number: int, settings: Settings) -> Iterator[Camera]:
         )
 
 
-def _configure(camera: Any, sensor: SensorMode | None) -> Mode:
+def _configure(camera: Any, sensor: SensorMode | None) -> VideoMode:
     """Returns what was granted. A picture of the mode's own shape is neither cut nor squashed."""
     size_px = working_size(*sensor.size_px) if sensor else WANTED_PX
     wanted = camera.create_preview_configuration(
@@ -93,12 +93,12 @@ def _configure(camera: Any, sensor: SensorMode | None) -> Mode:
             "Set camera.device to a USB webcam."
         )
     width_px, height_px = main["size"]
-    return Mode(FOURCCS[main["format"]], width_px, height_px, Fraction(0), main["stride"])
+    return VideoMode(FOURCCS[main["format"]], width_px, height_px, Fraction(0), main["stride"])
 
 
-def _captures(camera: Any, picture: Mode, controls: Controls) -> Iterator[Capture]:
+def _captures(camera: Any, picture: VideoMode, controls: PiCameraControls) -> Iterator[Capture]:
     last_s = -math.inf
-    with _explained():
+    with _translated_errors():
         while True:
             request = _next_request(camera)
             if camera.completed_requests:  # of frames that came together, the oldest is given first
@@ -111,7 +111,7 @@ def _captures(camera: Any, picture: Mode, controls: Controls) -> Iterator[Captur
                 request.release()
             time_s = _mid_exposure_s(metadata, received_s)
             if (bgr := decode(data, picture)) is None:
-                raise ThereminError(f"The Pi camera sends incomplete pictures. {RIBBON}")
+                raise ThereminError(f"The Pi camera sends incomplete pictures. {RIBBON_HINT}")
             if time_s > last_s:
                 # Requests are numbered, but the frames that found none waiting are not.
                 frame_us = metadata.get("FrameDuration", controls.frame_us)
@@ -123,12 +123,12 @@ def _captures(camera: Any, picture: Mode, controls: Controls) -> Iterator[Captur
 def _next_request(camera: Any) -> Any:
     job = camera.capture_request(wait=False)
     # Counted in turns, since time spent suspended by Ctrl-Z is not the camera's fault.
-    for _ in range(round(PATIENCE_S / TURN_S)):
+    for _ in range(round(TIMEOUT_S / POLL_S)):
         try:
-            return camera.wait(job, timeout=TURN_S)
+            return camera.wait(job, timeout=POLL_S)
         except TimeoutError:
             continue
-    raise ThereminError(f"The Pi camera sends no pictures. {RIBBON}")
+    raise ThereminError(f"The Pi camera sends no pictures. {RIBBON_HINT}")
 
 
 def _mid_exposure_s(metadata: dict[str, Any], received_s: float) -> float:
@@ -149,7 +149,7 @@ def _close(camera: Any) -> None:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translated_errors() -> Iterator[None]:
     try:
         yield
     except (RuntimeError, OSError, IndexError) as error:  # IndexError: gone, in older versions

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.devices.camera.exposure import BLANKING_US, Exposure, flicker_us, limits
-from appliance.devices.camera.light_meter import Darkness, read
-from appliance.devices.camera.sensor_modes import MOST_FPS
+from appliance.devices.camera.exposure import BLANKING_US, AutoExposure, flicker_us, limits
+from appliance.devices.camera.light_meter import DarknessDetector, read
+from appliance.devices.camera.sensor_modes import MAX_FPS
 from appliance.vision.frame import Frame
 
 FOCUS_M = 0.5
 MANUAL_FOCUS = 0
 
 
-class Controls:
+class PiCameraControls:
     def __init__(self, camera: Any, mains_hz: int) -> None:
         """Between `configure` and `start`: the ranges belong to the configured mode."""
         self._camera = camera
@@ -24,21 +24,21 @@ class Controls:
         self.metadata: dict[str, Any] = {}  # of the latest frame
         self.frame_us = 0
         if "FrameDurationLimits" in ranges:
-            least_us, most_us, _ = ranges["FrameDurationLimits"]
-            wanted_us = max(least_us, 1e6 / MOST_FPS, flicker_us(mains_hz) + BLANKING_US)
-            self.frame_us = math.ceil(min(wanted_us, most_us))
+            min_us, max_us, _ = ranges["FrameDurationLimits"]
+            wanted_us = max(min_us, 1e6 / MAX_FPS, flicker_us(mains_hz) + BLANKING_US)
+            self.frame_us = math.ceil(min(wanted_us, max_us))
         self._set(
             FrameDurationLimits=(self.frame_us, self.frame_us),
             AfMode=MANUAL_FOCUS,
             LensPosition=1 / FOCUS_M,
         )
-        self._darkness = Darkness()
+        self._darkness = DarknessDetector()
         self._exposure = None
         self._colour_gains = None
         if self.frame_us and {"ExposureTime", "AnalogueGain"} <= ranges.keys():
             shortest_us = max(1, ranges["ExposureTime"][0])  # 0 would mean automatic
             self._limits = limits(self.frame_us, shortest_us, ranges["AnalogueGain"][:2], mains_hz)
-            self._exposure = Exposure(self._limits)
+            self._exposure = AutoExposure(self._limits)
 
     def meter(self, frame: Frame, outlines_px: Sequence[NDArray[np.float32]]) -> bool:
         """The first call takes over from the camera's own exposure.
@@ -57,7 +57,7 @@ class Controls:
         elif gains := self._colour_gains or self.metadata.get("ColourGains"):
             self._colour_gains = gains
             self._set(AwbEnable=False, ColourGains=gains)
-        return self._darkness.update(reading, max(1, self._limits.most_amount / taken))
+        return self._darkness.update(reading, max(1, self._limits.max_amount / taken))
 
     def _set(self, **controls: object) -> None:
         self._camera.set_controls(

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from appliance.devices.camera.v4l2_modes import Mode
+from appliance.devices.camera.v4l2_modes import VideoMode
 from appliance.vision.frame import Picture, working_size
 
 # Bytes in a pixel of the first plane, rows for each row of the picture, and the conversion.
@@ -18,7 +18,7 @@ UNCOMPRESSED = {
 FOURCCS = (*UNCOMPRESSED, "MJPG", "JPEG")
 
 
-def decode(data: bytes | Picture, mode: Mode) -> Picture | None:
+def decode(data: bytes | Picture, mode: VideoMode) -> Picture | None:
     """None for a frame that came short or damaged. The picture may share `data`'s memory."""
     flat = np.frombuffer(data, np.uint8)
     size_px = working_size(mode.width_px, mode.height_px)

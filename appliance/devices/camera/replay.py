@@ -8,7 +8,7 @@ from appliance.vision.frame import Frame
 
 # Further behind than this, the replay resumes where it was. Without that, a file that decodes
 # slower than it plays would be skipped to its end, and so would a replay that was suspended.
-MOST_LATE_S = 0.25
+MAX_LATE_S = 0.25
 LONGEST_GAP_S = 1.0  # a longer one is cut short, or it would pass for a hung camera
 
 
@@ -23,7 +23,7 @@ def replay(
     while upcoming:
         now_s = clock()
         wait_s = origin_s + upcoming.time_s - now_s
-        if wait_s < -MOST_LATE_S:
+        if wait_s < -MAX_LATE_S:
             origin_s -= wait_s
         elif wait_s > LONGEST_GAP_S:
             origin_s -= wait_s - LONGEST_GAP_S

@@ -8,7 +8,7 @@ from appliance.errors import ThereminError
 from appliance.settings.schema.camera import MODE
 
 WIDE_ENOUGH_DEG = 60
-MOST_FPS = 120
+MAX_FPS = 120
 AS_WIDE = 0.97  # the v1's fast mode gives up 1% of the width
 # Across the whole sensor, behind Raspberry Pi's own lens. The other cameras take any lens.
 LENS_DEG = {"ov5647": 53.5, "imx219": 62.2, "imx708": 66.0, "imx708_wide": 102.0}
@@ -65,4 +65,4 @@ def choose_mode(modes: list[SensorMode], wanted: str) -> SensorMode:
 
 
 def _rank(mode: SensorMode) -> tuple[float, ...]:
-    return round(min(mode.fps, MOST_FPS)), mode.width_share, mode.bit_depth, -mode.size_px[0]
+    return round(min(mode.fps, MAX_FPS)), mode.width_share, mode.bit_depth, -mode.size_px[0]

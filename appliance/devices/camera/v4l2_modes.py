@@ -14,7 +14,7 @@ import videodev2 as v4l2
 CAPTURE = v4l2.V4L2_BUF_TYPE_VIDEO_CAPTURE
 WANTED_PX = 640, 480
 # Below this a pixel is over 12 cents of pitch; above it, decoding costs more than tracking.
-FEWEST_PX, MOST_PX = 480 * 360, 1280 * 720
+MIN_PX, MAX_PX = 480 * 360, 1280 * 720
 
 
 # videodev2 0.0.4 leaves out these two structures of linux/videodev2.h, and their requests.
@@ -44,7 +44,7 @@ VIDIOC_ENUM_FRAMESIZES = v4l2._IOWR("V", 74, FrameSizes)
 VIDIOC_ENUM_FRAMEINTERVALS = v4l2._IOWR("V", 75, FrameIntervals)
 
 
-class Mode(NamedTuple):
+class VideoMode(NamedTuple):
     fourcc: str
     width_px: int
     height_px: int
@@ -56,7 +56,7 @@ class Mode(NamedTuple):
         return f"{self.width_px}x{self.height_px} {self.fourcc}{rate}"
 
 
-def list_modes(fd: int) -> Iterator[Mode]:
+def list_modes(fd: int) -> Iterator[VideoMode]:
     """Every format and size, each at its highest rate."""
     for description in _enumerate(fd, v4l2.VIDIOC_ENUM_FMT, v4l2.v4l2_fmtdesc, type=CAPTURE):
         code = description.pixelformat
@@ -67,22 +67,22 @@ def list_modes(fd: int) -> Iterator[Mode]:
             size = {"pixel_format": code, "width": width, "height": height}
             intervals = _enumerate(fd, VIDIOC_ENUM_FRAMEINTERVALS, FrameIntervals, **size)
             fps = max((_fps(entry.interval[0]) for entry in intervals), default=Fraction(0))
-            yield Mode(_fourcc(code), width, height, fps)
+            yield VideoMode(_fourcc(code), width, height, fps)
 
 
-def best_mode(modes: list[Mode]) -> Mode:
+def best_mode(modes: list[VideoMode]) -> VideoMode:
     """The fastest of a usable size, then the nearest to 640x480, then one that needs no JPEG."""
 
-    def rank(mode: Mode) -> tuple[float, ...]:
+    def rank(mode: VideoMode) -> tuple[float, ...]:
         pixels = mode.width_px * mode.height_px
         distance = abs(math.log(pixels / math.prod(WANTED_PX)))
-        out_of_range = 0 if FEWEST_PX <= pixels <= MOST_PX else distance
+        out_of_range = 0 if MIN_PX <= pixels <= MAX_PX else distance
         return out_of_range, -round(mode.fps), distance, mode.fourcc in ("MJPG", "JPEG")
 
     return min(modes, key=rank)
 
 
-def set_mode(fd: int, wanted: Mode) -> Mode:
+def set_mode(fd: int, wanted: VideoMode) -> VideoMode:
     """Returns what the driver granted."""
     request = v4l2.v4l2_format(type=CAPTURE)
     picture = request.fmt.pix
@@ -96,7 +96,7 @@ def set_mode(fd: int, wanted: Mode) -> Mode:
         ioctl(fd, v4l2.VIDIOC_S_PARM, timing)
     fps = _fps(timing.parm.capture.timeperframe)
     fourcc = _fourcc(picture.pixelformat)
-    return Mode(fourcc, picture.width, picture.height, fps, picture.bytesperline)
+    return VideoMode(fourcc, picture.width, picture.height, fps, picture.bytesperline)
 
 
 def _enumerate(fd: int, request: int, kind: type[Structure], **fields: int) -> Iterator[Any]:

@@ -16,19 +16,19 @@ from appliance.devices.camera.v4l2_modes import CAPTURE
 BUFFERS = 4
 
 
-class Raw(NamedTuple):
+class RawFrame(NamedTuple):
     data: bytes
     sequence: int  # the driver also counts the frames that it lost
     time_s: float
     received_s: float
 
 
-class Stream:
+class V4l2Stream:
     def __init__(self, fd: int, maps: list[mmap.mmap]) -> None:
         self._fd = fd
         self._maps = maps
 
-    def newest(self, timeout_s: float) -> Raw | None:
+    def newest(self, timeout_s: float) -> RawFrame | None:
         """None if nothing came in time, or nothing that was both whole and fresh."""
         select.select([self._fd], [], [], timeout_s)
         filled: list[Any] = []
@@ -46,18 +46,18 @@ class Stream:
             ioctl(self._fd, v4l2.VIDIOC_QBUF, _buffer(buffer.index))
         return raw
 
-    def _copy(self, buffer: Any, received_s: float) -> Raw:
+    def _copy(self, buffer: Any, received_s: float) -> RawFrame:
         time_s = buffer.timestamp.tv_sec + buffer.timestamp.tv_usec / 1e6
         clock = buffer.flags & v4l2.V4L2_BUF_FLAG_TIMESTAMP_MASK
         # uvcvideo can be switched to the wall clock, and still flags its stamps as monotonic.
         if clock != v4l2.V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC or not 0 <= received_s - time_s < 1:
             time_s = received_s
         data = self._maps[buffer.index][: buffer.bytesused]
-        return Raw(data, buffer.sequence, time_s, received_s)
+        return RawFrame(data, buffer.sequence, time_s, received_s)
 
 
 @contextmanager
-def streaming(fd: int) -> Iterator[Stream]:
+def streaming(fd: int) -> Iterator[V4l2Stream]:
     """`fd` must be non-blocking. Closing it, once the maps are gone, stops the stream."""
     request = v4l2.v4l2_requestbuffers(count=BUFFERS, type=CAPTURE, memory=v4l2.V4L2_MEMORY_MMAP)
     ioctl(fd, v4l2.VIDIOC_REQBUFS, request)
@@ -69,7 +69,7 @@ def streaming(fd: int) -> Iterator[Stream]:
             maps.append(stack.enter_context(mmap.mmap(fd, buffer.length, offset=buffer.m.offset)))
             ioctl(fd, v4l2.VIDIOC_QBUF, buffer)
         ioctl(fd, v4l2.VIDIOC_STREAMON, c_int(CAPTURE))
-        yield Stream(fd, maps)
+        yield V4l2Stream(fd, maps)
 
 
 def _buffer(index: int = 0) -> Any:

@@ -16,19 +16,19 @@ from typing import Any
 
 import videodev2 as v4l2
 
-from appliance.devices.camera.interface import Camera, Capture, not_a_camera
-from appliance.devices.camera.light_meter import Darkness, read
+from appliance.devices.camera.interface import CameraStream, Capture, not_a_camera
+from appliance.devices.camera.light_meter import DarknessDetector, read
 from appliance.devices.camera.pixel_formats import FOURCCS, decode
-from appliance.devices.camera.v4l2_modes import Mode, best_mode, list_modes, set_mode
-from appliance.devices.camera.v4l2_stream import Stream, streaming
+from appliance.devices.camera.v4l2_modes import VideoMode, best_mode, list_modes, set_mode
+from appliance.devices.camera.v4l2_stream import V4l2Stream, streaming
 from appliance.errors import ThereminError
 from appliance.vision.frame import Frame
 
 FIRST_FRAME_S, NEXT_FRAME_S = 10.0, 2.0  # a longer wait means that the camera has hung
-TURN_S = 0.1
+POLL_S = 0.1
 NEEDED = v4l2.V4L2_CAP_VIDEO_CAPTURE | v4l2.V4L2_CAP_STREAMING
 POWER_LINE = {50: 1, 60: 2}  # the values of V4L2_CID_POWER_LINE_FREQUENCY
-CURES = {
+HINTS = {
     errno.EBUSY: "Close the program that is using it.",
     errno.EACCES: "Run `sudo usermod -aG video $USER` and log in again.",
     errno.EPERM: "Run `sudo usermod -aG video $USER` and log in again.",
@@ -40,10 +40,10 @@ def find_webcam() -> Path | None:
     refusal = None
     for path in map(Path, sorted(glob("/dev/video*"), key=lambda name: (len(name), name))):
         try:
-            with _explained(path), _opened(path) as fd:
-                about = _about(fd)
-                usb = v4l2.arr_to_str(about.bus_info).startswith("usb-")
-                if usb and _captures_video(about) and _readable(fd):
+            with _translated_errors(path), _opened(path) as fd:
+                capabilities = _capabilities(fd)
+                usb = v4l2.arr_to_str(capabilities.bus_info).startswith("usb-")
+                if usb and _captures_video(capabilities) and _readable(fd):
                     return path
         except ThereminError as error:
             if isinstance(error.__cause__, PermissionError):
@@ -54,12 +54,12 @@ def find_webcam() -> Path | None:
 
 
 @contextmanager
-def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[Camera]:
+def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[CameraStream]:
     with ExitStack() as stack:
-        with _explained(path):
+        with _translated_errors(path):
             fd = stack.enter_context(_opened(path))
-            about = _about(fd)
-            if not _captures_video(about):
+            capabilities = _capabilities(fd)
+            if not _captures_video(capabilities):
                 raise not_a_camera(str(path))
             mode = set_mode(fd, _choose(fd, path))
             stream = stack.enter_context(streaming(fd))
@@ -68,8 +68,8 @@ def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[Camera]:
             if mains_hz:
                 flicker = POWER_LINE[mains_hz]
                 stack.enter_context(_control(fd, v4l2.V4L2_CID_POWER_LINE_FREQUENCY, flicker))
-        name, darkness = v4l2.arr_to_str(about.card), Darkness()
-        yield Camera(
+        name, darkness = v4l2.arr_to_str(capabilities.card), DarknessDetector()
+        yield CameraStream(
             f"{name} ({path}), {mode}",
             _captures(stream, mode, path),
             f"{name} {mode.width_px}x{mode.height_px}",
@@ -86,26 +86,28 @@ def _opened(path: Path) -> Iterator[int]:
         os.close(fd)
 
 
-def _about(fd: int) -> Any:
-    about = v4l2.v4l2_capability()
+def _capabilities(fd: int) -> Any:
+    capabilities = v4l2.v4l2_capability()
     with suppress(OSError):  # any other kind of device refuses, and so has no capabilities
-        ioctl(fd, v4l2.VIDIOC_QUERYCAP, about)
-    return about
+        ioctl(fd, v4l2.VIDIOC_QUERYCAP, capabilities)
+    return capabilities
 
 
-def _captures_video(about: Any) -> bool:
+def _captures_video(capabilities: Any) -> bool:
     # Each webcam also has a node that delivers only metadata, usually the next number.
     own = (
-        about.device_caps if about.capabilities & v4l2.V4L2_CAP_DEVICE_CAPS else about.capabilities
+        capabilities.device_caps
+        if capabilities.capabilities & v4l2.V4L2_CAP_DEVICE_CAPS
+        else capabilities.capabilities
     )
     return bool(own & NEEDED == NEEDED)
 
 
-def _readable(fd: int) -> list[Mode]:
+def _readable(fd: int) -> list[VideoMode]:
     return [mode for mode in list_modes(fd) if mode.fourcc in FOURCCS]
 
 
-def _choose(fd: int, path: Path) -> Mode:
+def _choose(fd: int, path: Path) -> VideoMode:
     if readable := _readable(fd):
         return best_mode(readable)
     raise ThereminError(
@@ -128,27 +130,27 @@ def _control(fd: int, control_id: int, value: int) -> Iterator[None]:
             ioctl(fd, v4l2.VIDIOC_S_CTRL, before)
 
 
-def _captures(stream: Stream, mode: Mode, path: Path) -> Iterator[Capture]:
+def _captures(stream: V4l2Stream, mode: VideoMode, path: Path) -> Iterator[Capture]:
     last_sequence, last_time_s = math.inf, -math.inf
-    patience_s = FIRST_FRAME_S
-    with _explained(path):
-        while patience_s > 0:
+    timeout_s = FIRST_FRAME_S
+    with _translated_errors(path):
+        while timeout_s > 0:
             asked_s = monotonic()
-            raw = stream.newest(TURN_S)
+            raw = stream.newest(POLL_S)
             if raw and raw.time_s > last_time_s and (bgr := decode(raw.data, mode)) is not None:
                 dropped = int(max(0, raw.sequence - last_sequence - 1))
                 last_sequence, last_time_s = raw.sequence, raw.time_s
                 yield Capture(Frame(raw.time_s, bgr), raw.received_s, dropped)
-                patience_s = NEXT_FRAME_S
+                timeout_s = NEXT_FRAME_S
             else:  # time spent suspended by Ctrl-Z is not the camera's fault
-                patience_s -= min(monotonic() - asked_s, TURN_S)
+                timeout_s -= min(monotonic() - asked_s, POLL_S)
     raise ThereminError(f"Camera {path} sends no pictures. Plug it in again, without a hub.")
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _translated_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cure = CURES.get(error.errno or 0, "Plug it in again, or set camera.device to another.")
-        raise ThereminError(f"Cannot use camera {path}: {error.strerror}. {cure}") from error
+        hint = HINTS.get(error.errno or 0, "Plug it in again, or set camera.device to another.")
+        raise ThereminError(f"Cannot use camera {path}: {error.strerror}. {hint}") from error

@@ -14,18 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from appliance.system.parent_death import tied_to
+from appliance.system.parent_death import die_with_parent
 
 NICENESS = 5  # as the network's thread has: the tracker comes first
 
 
 def main(parent_pid: int, model_bytes: int) -> None:
-    if not tied_to(parent_pid, signal.SIGKILL):
+    if not die_with_parent(parent_pid, signal.SIGKILL):
         return
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
     os.nice(max(0, NICENESS - os.nice(0)))
-    line = socket.socket(fileno=0)
-    reader = line.makefile("rb")
+    connection = socket.socket(fileno=0)
+    reader = connection.makefile("rb")
     model = reader.read(model_bytes)
     try:
         interpreter = _interpreter(model)
@@ -35,13 +35,13 @@ def main(parent_pid: int, model_bytes: int) -> None:
         interpreter.set_tensor(given["index"], blank)
         interpreter.invoke()  # the first run is slow: it sends the model to the Coral
     except (OSError, ValueError, RuntimeError, SystemError) as error:
-        line.sendall(_reason(error).encode(errors="replace") + b"\n")
+        connection.sendall(_reason(error).encode(errors="replace") + b"\n")
         return
-    line.sendall(b"\n")
+    connection.sendall(b"\n")
     while len(pixels := reader.read(blank.size)) == blank.size:
         interpreter.set_tensor(given["index"], np.frombuffer(pixels, np.uint8).reshape(blank.shape))
         interpreter.invoke()
-        line.sendall(interpreter.get_tensor(made["index"]).tobytes())
+        connection.sendall(interpreter.get_tensor(made["index"]).tobytes())
 
 
 def _interpreter(model: bytes) -> Any:

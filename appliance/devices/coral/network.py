@@ -4,38 +4,38 @@ import os
 import threading
 import time
 
-from appliance.devices.coral.bus import Plug, find_coral
+from appliance.devices.coral.bus import CoralDevice, find_coral
 from appliance.devices.coral.compiled_model import read_compiled
 from appliance.devices.coral.process import CoralProcess
 from appliance.errors import ThereminError
 from appliance.settings.schema import Vision
-from appliance.storage.atomic import Stamp, stamp
-from appliance.storage.paths import places
+from appliance.storage.atomic import FileStamp, stamp
+from appliance.storage.paths import app_paths
 from appliance.vision.detection.network import Logits, Network, pixels_for
 from appliance.vision.frame import Picture
 
-LOOK_EVERY_S = 1.0
+SCAN_EVERY_S = 1.0
 # After this many failures in a row, only another plugging in or another file earns a new try.
 TRIES = 3
 STEADY_S = 60.0  # a Coral that worked for this long has its failures forgotten
-LEAVE_S = 1.0
+EXIT_TIMEOUT_S = 1.0
 _ABSENT, _STARTING = "no Coral is plugged in", "the Coral is starting"
 
 
-class BestNetwork:
+class CoralOrCpuNetwork:
     """A thread of its own finds and starts the Coral, so that no call waits for that."""
 
     def __init__(self, settings: Vision) -> None:
         self._cpu = Network(settings.model)
-        self._path = places().config_folder / os.path.expanduser(settings.coral_model)
+        self._path = app_paths().config_folder / os.path.expanduser(settings.coral_model)
         self._coral: CoralProcess | None = None
         self._bus = ""
         self._closed = threading.Event()
-        self._keeper = threading.Thread(target=self._keep, name="coral", daemon=True)
+        self._thread = threading.Thread(target=self._supervise, name="coral", daemon=True)
         self._reason = "vision.coral_model is empty"
         if settings.coral_model:
             self._reason = _STARTING if find_coral() else _ABSENT
-            self._keeper.start()
+            self._thread.start()
 
     @property
     def where(self) -> str:
@@ -51,28 +51,28 @@ class BestNetwork:
         self._closed.set()
         if coral := self._coral:
             coral.kill()
-        if self._keeper.is_alive():
-            self._keeper.join(LEAVE_S)
+        if self._thread.is_alive():
+            self._thread.join(EXIT_TIMEOUT_S)
 
-    def _keep(self) -> None:
-        failures, seen = 0, self._look()
+    def _supervise(self) -> None:
+        failures, seen = 0, self._scan()
         while not self._closed.is_set():
-            plug, _ = seen
-            tried = plug is not None and failures < TRIES
-            if plug is None:
+            device, _ = seen
+            tried = device is not None and failures < TRIES
+            if device is None:
                 self._reason = _ABSENT
             elif tried:
-                failures = 0 if self._run(plug) > STEADY_S else failures + 1
-            self._closed.wait(LOOK_EVERY_S)
-            before, seen = seen, self._look()
+                failures = 0 if self._run(device) > STEADY_S else failures + 1
+            self._closed.wait(SCAN_EVERY_S)
+            before, seen = seen, self._scan()
             # A try makes a USB Coral leave the bus and join it anew, which is no news.
             if seen[1] != before[1] or (seen[0] != before[0] and not tried):
                 failures = 0
 
-    def _look(self) -> tuple[Plug | None, Stamp | None]:
+    def _scan(self) -> tuple[CoralDevice | None, FileStamp | None]:
         return find_coral(), stamp(self._path)
 
-    def _run(self, plug: Plug) -> float:
+    def _run(self, device: CoralDevice) -> float:
         """Until the Coral fails. Returns the seconds for which it worked."""
         try:
             coral = CoralProcess(read_compiled(self._path, self._cpu.content))
@@ -82,7 +82,7 @@ class BestNetwork:
         except OSError as error:
             self._reason = f"cannot run {self._path} on the Coral: {error.strerror}."
             return 0
-        self._coral, self._bus, self._reason = coral, plug.bus, _STARTING
+        self._coral, self._bus, self._reason = coral, device.bus, _STARTING
         if self._closed.is_set():  # `close` may have looked just before
             coral.kill()
         coral.start()

@@ -25,8 +25,8 @@ class CoralProcess:
         self._model = model
         self._reason = ""
         self._asking = threading.Lock()
-        self._line, far_end = socket.socketpair()
-        self._reader = self._line.makefile("rb")
+        self._socket, far_end = socket.socketpair()
+        self._reader = self._socket.makefile("rb")
         module = "appliance.devices.coral.child"
         with far_end:
             self._child = subprocess.Popen(
@@ -38,9 +38,9 @@ class CoralProcess:
 
     def start(self) -> None:
         """Waits until it is `working`, or has failed."""
-        self._line.settimeout(START_S)
+        self._socket.settimeout(START_S)
         try:
-            self._line.sendall(self._model)
+            self._socket.sendall(self._model)
             answer = self._reader.readline()
         except TimeoutError:
             answer = b"the Coral did not start in time. Plug it in again."
@@ -57,8 +57,8 @@ class CoralProcess:
             return None
         with self._asking, suppress(OSError, ValueError):
             try:
-                self._line.settimeout(ANSWER_S)
-                self._line.sendall(pixels.tobytes())
+                self._socket.settimeout(ANSWER_S)
+                self._socket.sendall(pixels.tobytes())
                 cells = self._reader.read(math.prod(OUTPUT_SHAPE))
             except TimeoutError:
                 self._reason = "the Coral stopped answering. Plug it in again."
@@ -81,7 +81,7 @@ class CoralProcess:
         self.working = False
         with self._asking:
             self._reader.close()
-            self._line.close()
+            self._socket.close()
         if self._reason:
             return self._reason
         if code == -signal.SIGSEGV:

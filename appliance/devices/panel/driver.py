@@ -8,7 +8,7 @@ from typing import Any
 
 from appliance.commands import Calibrate, ChoosePreset, Command, Mute, ResetCalibration
 from appliance.devices.panel import gpio
-from appliance.devices.panel.led_patterns import BLINKS, STEP_S, Light
+from appliance.devices.panel.led_patterns import BLINKS, STEP_S, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
 
@@ -17,12 +17,12 @@ PRESS_S, RESET_S = 3.0, 10.0
 Send = Callable[[Command], None]
 
 
-class Panel:
+class PanelDevice:
     def __init__(self, description: str) -> None:
         self.description = description
-        self.light = Light.STARTING
+        self.light = LedSignal.STARTING
 
-    def show(self, light: Light) -> None:
+    def show(self, light: LedSignal) -> None:
         self.light = light
 
 
@@ -53,22 +53,22 @@ class _CalibrateButton:
 
 
 @contextmanager
-def open_panel(wanted: schema.Panel, send: Send) -> Iterator[Panel]:
+def open_panel(wanted: schema.Panel, send: Send) -> Iterator[PanelDevice]:
     """`send` is called on gpiozero's threads, which an exception would end."""
     pins = wanted.pins()
     if not (wanted.enabled and pins):
-        yield Panel("off in the settings")
+        yield PanelDevice("off in the settings")
     elif not gpio.has_pins():
-        yield Panel("none: this is not a Raspberry Pi")
+        yield PanelDevice("none: this is not a Raspberry Pi")
     else:
-        panel = Panel("GPIO " + ", ".join(f"{pin} {part}" for part, pin in pins.items()))
+        panel = PanelDevice("GPIO " + ", ".join(f"{pin} {part}" for part, pin in pins.items()))
         with ExitStack() as stack:
             _wire(stack, panel, pins, send)
             yield panel
 
 
-def _wire(stack: ExitStack, panel: Panel, pins: dict[str, int], send: Send) -> None:
-    with _refusing("the GPIO pins", "Check that this user is in the gpio group"):
+def _wire(stack: ExitStack, panel: PanelDevice, pins: dict[str, int], send: Send) -> None:
+    with _translated_errors("the GPIO pins", "Check that this user is in the gpio group"):
         factory = stack.enter_context(gpio.pin_factory())
     from gpiozero import LED, Button
 
@@ -79,7 +79,7 @@ def _wire(stack: ExitStack, panel: Panel, pins: dict[str, int], send: Send) -> N
         "preset": lambda: send(ChoosePreset()),
     }
     for part, pin in pins.items():
-        with _refusing(f"GPIO {pin}", f"Stop what is using it, change panel.{part}_pin"):
+        with _translated_errors(f"GPIO {pin}", f"Stop what is using it, change panel.{part}_pin"):
             factory.pin(pin)  # a device that fails here would keep the pin reserved
             if part == "led":
                 led = stack.enter_context(LED(pin, pin_factory=factory))
@@ -96,7 +96,7 @@ def _wire(stack: ExitStack, panel: Panel, pins: dict[str, int], send: Send) -> N
 
 
 @contextmanager
-def _refusing(what: str, cure: str) -> Iterator[None]:
+def _translated_errors(what: str, hint: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
@@ -107,12 +107,12 @@ def _refusing(what: str, cure: str) -> Iterator[None]:
     except Exception as error:  # each pin library has errors of its own, with no common root
         cause = str(error).strip("'")
         raise ThereminError(
-            f"Cannot use {what}: {cause}. {cure}, or set panel.enabled=false."
+            f"Cannot use {what}: {cause}. {hint}, or set panel.enabled=false."
         ) from None
 
 
 @contextmanager
-def _blinking(led: Any, panel: Panel, calibrate: _CalibrateButton) -> Iterator[None]:
+def _blinking(led: Any, panel: PanelDevice, calibrate: _CalibrateButton) -> Iterator[None]:
     closed = threading.Event()
 
     def blink() -> None:

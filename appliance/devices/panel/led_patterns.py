@@ -5,7 +5,7 @@ from enum import Enum
 STEP_S = 0.1
 
 
-class Light(Enum):
+class LedSignal(Enum):
     STARTING = "starting"
     READY = "ready"
     MUTED = "muted"
@@ -32,17 +32,17 @@ def _flashes(count: int) -> str:
 
 
 BLINKS = {
-    Light.STARTING: "#" * 10 + "." * 10,
-    Light.READY: "#",
-    Light.MUTED: "#" + "." * 19,
-    Light.HANDS_AWAY: _winks(1),
-    Light.LOW_POSE: _winks(2),
-    Light.HIGH_POSE: _winks(3),
-    Light.REFUSED: "#.",
-    Light.CAMERA_FAULT: _flashes(2),
-    Light.SOUND_FAULT: _flashes(3),
-    Light.TOO_DARK: _flashes(4),
-    Light.SETTINGS_FAULT: _flashes(5),
-    Light.STORAGE_FAULT: _flashes(6),
-    Light.OTHER_FAULT: _flashes(7),
+    LedSignal.STARTING: "#" * 10 + "." * 10,
+    LedSignal.READY: "#",
+    LedSignal.MUTED: "#" + "." * 19,
+    LedSignal.HANDS_AWAY: _winks(1),
+    LedSignal.LOW_POSE: _winks(2),
+    LedSignal.HIGH_POSE: _winks(3),
+    LedSignal.REFUSED: "#.",
+    LedSignal.CAMERA_FAULT: _flashes(2),
+    LedSignal.SOUND_FAULT: _flashes(3),
+    LedSignal.TOO_DARK: _flashes(4),
+    LedSignal.SETTINGS_FAULT: _flashes(5),
+    LedSignal.STORAGE_FAULT: _flashes(6),
+    LedSignal.OTHER_FAULT: _flashes(7),
 }

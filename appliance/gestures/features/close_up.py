@@ -33,7 +33,7 @@ def silhouettes_in(network: Segmenter, bgr: Picture) -> list[bytes]:
             max(map(_area, hands), default=0),
         )
         looks = [
-            look_closely(network, bgr, _cells_px(hand, back), tracked=False)
+            close_up_silhouette(network, bgr, _cells_px(hand, back), tracked=False)
             for hand in hands
             if _area(hand) > RIVAL_SHARE * largest
         ]
@@ -42,7 +42,7 @@ def silhouettes_in(network: Segmenter, bgr: Picture) -> list[bytes]:
     return []
 
 
-def look_closely(
+def close_up_silhouette(
     network: Segmenter, bgr: Picture, outline_px: Polygon, tracked: bool
 ) -> bytes | None:
     """The silhouette within this rough outline, if it is `tracked` or surely a hand."""

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 SIDE_PX = 112
 TRACK_POINTS = 64
-LEAST_PX = 200  # a normalised hand covers about 1,800
+MIN_PX = 200  # a normalised hand covers about 1,800
 
 # One bit for each pixel, row by row. Centred and scaled, but turned as the camera saw it.
 Bits = Annotated[bytes, Meta(min_length=SIDE_PX**2 // 8, max_length=SIDE_PX**2 // 8)]
@@ -21,7 +21,7 @@ class Example(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     def __post_init__(self) -> None:
         if not (self.silhouette or self.track):
             raise ValueError("an example is empty")
-        if self.silhouette and int.from_bytes(self.silhouette).bit_count() < LEAST_PX:
+        if self.silhouette and int.from_bytes(self.silhouette).bit_count() < MIN_PX:
             raise ValueError("a silhouette shows no hand")
         if self.track and self.track == self.track[:3] * TRACK_POINTS:
             raise ValueError("a track goes nowhere")

@@ -18,7 +18,7 @@ CUT_SHARE = 0.15  # of an outline on the picture's border; a wrist alone makes h
 DEPTH = 2.5
 
 
-class Spot(NamedTuple):
+class HandPosition(NamedTuple):
     time_s: float
     place_px: complex  # of the palm, from the picture's middle
     size_px: float  # the root of the area
@@ -26,7 +26,7 @@ class Spot(NamedTuple):
     at_border: bool  # within a hand's size of it
 
 
-def spot_of(outline_px: NDArray[np.float32], frame: Frame) -> Spot | None:
+def position_of(outline_px: NDArray[np.float32], frame: Frame) -> HandPosition | None:
     """None for a hand that the border cuts, since neither its place nor its shape is known."""
     height_px, width_px = frame.bgr.shape[:2]
     size_px = math.sqrt(cv2.contourArea(outline_px))
@@ -42,10 +42,10 @@ def spot_of(outline_px: NDArray[np.float32], frame: Frame) -> Spot | None:
     whole_px = np.array((width_px, height_px))
     place_px = middle / zoom + complex(*(low - whole_px / 2))
     at_border = bool(min(*low, *(whole_px - high)) < size_px)
-    return Spot(frame.time_s, place_px, size_px, radius / zoom, at_border)
+    return HandPosition(frame.time_s, place_px, size_px, radius / zoom, at_border)
 
 
-def offset(start: Spot, end: Spot) -> tuple[float, float, float]:
+def offset(start: HandPosition, end: HandPosition) -> tuple[float, float, float]:
     """Right, down and toward the lens, in sizes of the hand."""
     # Fingers change the area, and gaps that close the palm. Only coming nearer changes both.
     growth = sorted(
@@ -57,5 +57,5 @@ def offset(start: Spot, end: Spot) -> tuple[float, float, float]:
     return step.real, step.imag, DEPTH * growth
 
 
-def gap(start: Spot, end: Spot) -> float:
+def separation(start: HandPosition, end: HandPosition) -> float:
     return math.hypot(*offset(start, end))

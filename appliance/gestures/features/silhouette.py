@@ -5,25 +5,27 @@ import math
 import cv2
 import numpy as np
 
-from appliance.gestures.features.examples import LEAST_PX, SIDE_PX
+from appliance.gestures.features.examples import MIN_PX, SIDE_PX
 from appliance.vision.frame import Picture
 
-SPREAD_PX = 19  # the rms distance from the middle; a pointing finger reaches nearly three times it
+RMS_RADIUS_PX = (
+    19  # the rms distance from the middle; a pointing finger reaches nearly three times it
+)
 
 
 def normalised(mask: Picture) -> bytes | None:
     """Of the largest patch of a mask of 0 and 1, unless that is a speck or a thread."""
     count, numbered, stats, _ = cv2.connectedComponentsWithStats(mask)
-    if count < 2 or stats[1:, cv2.CC_STAT_AREA].max() < LEAST_PX:
+    if count < 2 or stats[1:, cv2.CC_STAT_AREA].max() < MIN_PX:
         return None
     patch = np.uint8(255) * (numbered == 1 + stats[1:, cv2.CC_STAT_AREA].argmax())
     moments = cv2.moments(patch)
     middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    zoom = SPREAD_PX / math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"])
+    zoom = RMS_RADIUS_PX / math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"])
     to_stored = np.c_[zoom * np.eye(2), (SIDE_PX - 1) / 2 - zoom * middle]
     smooth = cv2.GaussianBlur(patch, (0, 0), 0.5 / zoom)
     stored = cv2.warpAffine(smooth, to_stored, (SIDE_PX, SIDE_PX)) > 127
-    return np.packbits(stored).tobytes() if stored.sum() >= LEAST_PX else None
+    return np.packbits(stored).tobytes() if stored.sum() >= MIN_PX else None
 
 
 def mask_of(silhouette: bytes) -> Picture:

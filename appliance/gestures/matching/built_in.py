@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.demo import anatomy
-from appliance.demo.anatomy import Field, Joint, Pose
+from appliance.demo.anatomy import Field, HandPose, Joint
 from appliance.gestures.features.examples import Example, Taught
 from appliance.gestures.features.silhouette import normalised
 from appliance.gestures.matching.trajectories import track_of
@@ -42,7 +42,9 @@ def built_in() -> Taught:
     for wide, lean_deg in product((1.2, 1.5), range(0, 180, 45)):
         lump = np.zeros((120, 120), np.uint8)
         masks["fist"].append(cv2.ellipse(lump, ((60, 60), (60 * wide, 60), lean_deg), (1,), -1))
-    masks[UNKNOWN] += [_mask(Pose(0, thumb), True, 0) for thumb in (-0.3, 0.2, 1)]  # a flat hand
+    masks[UNKNOWN] += [
+        _mask(HandPose(0, thumb), True, 0) for thumb in (-0.3, 0.2, 1)
+    ]  # a flat hand
     masks[UNKNOWN] += [_cupped(*ends_deg) for ends_deg in product((110, 150), (-60, -100, -135))]
     turns = np.linspace(0, 2 * math.pi, 100)
     swings, flat = np.sin(2.5 * turns), 0 * turns
@@ -64,7 +66,9 @@ def _drawn(out: str) -> list[np.ndarray]:
     spreads = (0.45, 0.8, 1.2) if "11" in out[1:] else (0.1, 0.45, 0.85, 1.25)
     return [
         _mask(
-            Pose(spread, 0.5 + spread / 2, tuple(1 if d == "1" else folded for d in out[1:]), 0.9),
+            HandPose(
+                spread, 0.5 + spread / 2, tuple(1 if d == "1" else folded for d in out[1:]), 0.9
+            ),
             out[0] == "1",
             wrist,
         )
@@ -72,7 +76,7 @@ def _drawn(out: str) -> list[np.ndarray]:
     ]
 
 
-def _mask(pose: Pose, thumb_out: bool, wrist: float) -> np.ndarray:
+def _mask(pose: HandPose, thumb_out: bool, wrist: float) -> np.ndarray:
     """`wrist` is how much of the arm is taken in."""
     thumb, *fingers = anatomy.digits(pose)
     root = thumb[0]
@@ -93,7 +97,7 @@ def _mask(pose: Pose, thumb_out: bool, wrist: float) -> np.ndarray:
 
 @cache
 def _palm(girth: float) -> np.ndarray:
-    return anatomy.palm_distance(_X, _Y, Pose(girth=girth)) < 0
+    return anatomy.palm_distance(_X, _Y, HandPose(girth=girth)) < 0
 
 
 @cache  # the poses share most of their fingers

@@ -12,14 +12,16 @@ SAMPLE = 12
 TOO_NEAR = 0.72
 
 
-def too_like(name: str, new: list[Example], taught: Taught, in_use: frozenset[str]) -> list[str]:
+def conflicting_names(
+    name: str, new: list[Example], taught: Taught, in_use: frozenset[str]
+) -> list[str]:
     """Among the taught gestures, and the built-in ones that are `in_use`."""
     sample = new[:: -(-len(new) // SAMPLE)]
     others = Gallery(
         {other: kept for other, kept in taught.items() if folded(other) != folded(name)}
     )
-    nearest = Counter(v.name for v in map(others.judge, sample) if v.distance < TOO_NEAR)
+    nearest = Counter(v.name for v in map(others.classify, sample) if v.distance < TOO_NEAR)
     if wanted := in_use - {folded(known) for known in (name, *taught)}:
         drawn = Gallery(built_in(), drawn=True)
-        nearest.update(v.name for v in map(drawn.judge, sample) if v.name in wanted)
+        nearest.update(v.name for v in map(drawn.classify, sample) if v.name in wanted)
     return [other for other, count in nearest.most_common() if other and 2 * count >= len(sample)]

@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 Rows = NDArray[np.float32]
 
 
-def evenly(points: NDArray[np.floating], count: int) -> Rows:
+def resample(points: NDArray[np.floating], count: int) -> Rows:
     """This many points, evenly spaced along the line through these rows."""
     travelled = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
     stops = (np.arange(count) + 0.5) / count * travelled[-1]
     return np.array([np.interp(stops, travelled, axis) for axis in points.T], np.float32).T
 
 
-def gaps(curve: Rows, others: Rows) -> Rows:
+def point_distances(curve: Rows, others: Rows) -> Rows:
     """From each point of the curve, to each point, of each of the others."""
     flat = others.transpose(1, 0, 2).reshape(-1, curve.shape[1])
     squares = curve @ (-2 * flat.T)
@@ -25,7 +25,7 @@ def gaps(curve: Rows, others: Rows) -> Rows:
 
 def unordered_distances(curve: Rows, others: Rows) -> Rows:
     """The rms gap from each point to the nearest of the other curve, whichever way is worse."""
-    apart = gaps(curve, others)
+    apart = point_distances(curve, others)
     there, back = (np.square(apart.min(axis=axis)).mean(axis=0) for axis in (1, 0))
     return np.sqrt(np.maximum(there, back))
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from appliance.gestures.features.examples import Example, Taught
 from appliance.gestures.matching.built_in import built_in
-from appliance.gestures.matching.shapes import Shapes
-from appliance.gestures.matching.trajectories import Tracks
+from appliance.gestures.matching.shapes import ShapeIndex
+from appliance.gestures.matching.trajectories import TrackIndex
 from appliance.settings.schema.gesture_names import built_ins, folded
 
 # Distances are given in units of these, so that 1 is the limit for each kind.
@@ -22,7 +22,7 @@ SHAPE_WEIGHT = 0.8
 Ranking = list[tuple[str, float]]  # names and their distances, likeliest first
 
 
-class Verdict(NamedTuple):
+class Recognition(NamedTuple):
     ranking: Ranking
 
     @property
@@ -39,16 +39,18 @@ class Gallery:
         named = [(name, example) for name, examples in taught.items() for example in examples]
         poses = [(name, e.silhouette) for name, e in named if e.silhouette and not e.track]
         self._pose_names = [name for name, _ in poses]
-        self._shapes = Shapes([bits for _, bits in poses], any_way_round=drawn) if poses else None
+        self._shapes = (
+            ShapeIndex([bits for _, bits in poses], any_way_round=drawn) if poses else None
+        )
         self._farthest_pose = FARTHEST_DRAWN_POSE if drawn else FARTHEST_POSE
         self._movements = [(name, example) for name, example in named if example.track]
         tracks = [example.track for _, example in named if example.track]
-        self._tracks = Tracks(tracks) if tracks else None
+        self._tracks = TrackIndex(tracks) if tracks else None
 
-    def judge(self, example: Example) -> Verdict:
+    def classify(self, example: Example) -> Recognition:
         if example.track:
-            return Verdict(self._movement(example.track, example.silhouette))
-        return Verdict(self._pose(example.silhouette))
+            return Recognition(self._movement(example.track, example.silhouette))
+        return Recognition(self._pose(example.silhouette))
 
     def _pose(self, silhouette: bytes | None) -> Ranking:
         if not (self._shapes and silhouette):
@@ -73,7 +75,7 @@ class Gallery:
         def with_shape(pair: tuple[str, float]) -> float:
             """Two signed words may share a path, and differ in the hand that draws it."""
             own = [e.silhouette for name, e in self._movements if name == pair[0] and e.silhouette]
-            apart = Shapes(own).distance(silhouette) / FARTHEST_POSE if own else 1
+            apart = ShapeIndex(own).distance(silhouette) / FARTHEST_POSE if own else 1
             return pair[1] + SHAPE_WEIGHT * apart
 
         return sorted(close, key=with_shape) + ranking[len(close) :]
@@ -100,10 +102,10 @@ class Recogniser:
         self.poses = {name for name, examples in own.items() if any(not e.track for e in examples)}
         self.poses |= {name for name, kind in self._wanted.items() if kind == "pose"}
 
-    def judge(self, example: Example) -> Verdict:
-        taught, drawn = self._taught.judge(example), self._built_in.judge(example)
+    def classify(self, example: Example) -> Recognition:
+        taught, drawn = self._taught.classify(example), self._built_in.classify(example)
         if not (drawn.ranking and drawn.ranking[0][0] in self._wanted):
             return taught
-        first, second = sorted((taught, drawn), key=lambda verdict: verdict.distance)
+        first, second = sorted((taught, drawn), key=lambda recognition: recognition.distance)
         ranking = [pair for pair in first.ranking + second.ranking if folded(pair[0]) in self.names]
-        return Verdict(ranking[:1] + sorted(ranking[1:], key=lambda pair: pair[1]))
+        return Recognition(ranking[:1] + sorted(ranking[1:], key=lambda pair: pair[1]))

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.gestures.features.examples import SIDE_PX
-from appliance.gestures.features.silhouette import SPREAD_PX, mask_of, palm_of
-from appliance.gestures.matching.dtw import Rows, evenly, gaps, warped_distances
+from appliance.gestures.features.silhouette import RMS_RADIUS_PX, mask_of, palm_of
+from appliance.gestures.matching.dtw import Rows, point_distances, resample, warped_distances
 
 Points = NDArray[np.complexfloating]
 
@@ -32,18 +32,18 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(12) / 12)
 _WEIGHTS = np.clip((0.5 - abs((np.arange(POINTS) + 0.5) / POINTS - 0.5)) / 0.15, 0.2, 1)
 
 
-class Shape(NamedTuple):
+class PoseShape(NamedTuple):
     rows: Rows  # place, direction and two scales of bend, from the wrist round to the wrist
     edges: Rows  # how much outline there is, by column, row and direction
     heading_rad: float  # of the fingers, clockwise from the picture's top
 
 
 @lru_cache(4096)  # so that a store is not worked through again for one more example
-def shape_of(silhouette: bytes, vague: float) -> Shape:
+def shape_of(silhouette: bytes, vague: float) -> PoseShape:
     return _shape(*_upright(silhouette, vague), lean=0)
 
 
-def _shape(outline: Points, heading_rad: float, lean: float) -> Shape:
+def _shape(outline: Points, heading_rad: float, lean: float) -> PoseShape:
     across = outline.real + lean * outline.imag * outline.real.std() / BREADTH
     outline = across * BREADTH / max(across.std(), 0.1) + 1j * outline.imag
     points, along = _spaced(outline, POINTS)
@@ -54,15 +54,15 @@ def _shape(outline: Points, heading_rad: float, lean: float) -> Shape:
     ]
     places, along = 1.3 * points, along / 2
     rows = np.column_stack([places.real, places.imag, along.real, along.imag, *bends])
-    return Shape((rows * _WEIGHTS[:, None]).astype(np.float32), _edges(outline), heading_rad)
+    return PoseShape((rows * _WEIGHTS[:, None]).astype(np.float32), _edges(outline), heading_rad)
 
 
 def _upright(silhouette: bytes, vague: float) -> tuple[Points, float]:
     mask, middle = mask_of(silhouette), (SIDE_PX - 1) * (0.5 + 0.5j)
     chain = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
-    points = (chain[:, 0] @ np.array([1, 1j]) - middle) / SPREAD_PX
+    points = (chain[:, 0] @ np.array([1, 1j]) - middle) / RMS_RADIUS_PX
     points = 0.3 * np.roll(points, 1) + 0.4 * points + 0.3 * np.roll(points, -1)
-    palm = (palm_of(mask)[0] - middle) / SPREAD_PX
+    palm = (palm_of(mask)[0] - middle) / RMS_RADIUS_PX
     # Most of an outline is fingers. A fist has no such direction, and is left as it stands.
     fingers = np.average(points, weights=np.abs(points - np.roll(points, 1)) + 1e-6) - palm
     heading_rad = cmath.phase(1j * (fingers - 1j * max(vague - abs(fingers), 0)))
@@ -72,7 +72,7 @@ def _upright(silhouette: bytes, vague: float) -> tuple[Points, float]:
 
 
 def _spaced(outline: Points, count: int) -> tuple[Points, Points]:
-    points = evenly(np.column_stack((outline.real, outline.imag)), count) @ np.array([1, 1j])
+    points = resample(np.column_stack((outline.real, outline.imag)), count) @ np.array([1, 1j])
     return points, np.exp(1j * np.angle(np.roll(points, -1) - np.roll(points, 1)))
 
 
@@ -95,7 +95,7 @@ class Match(NamedTuple):
     votes: Rows
 
 
-class Shapes:
+class ShapeIndex:
     def __init__(
         self, silhouettes: Sequence[bytes], any_way_round: bool = False, stored: bool = True
     ) -> None:
@@ -119,16 +119,19 @@ class Shapes:
         # The other hand leans the other way, or, over a box that lies sideways, the same way.
         turns_rad = np.concatenate((same, np.minimum(same, opposite)))
         costs = self._cost_per_rad * np.maximum(turns_rad - FREE_TURN_RAD, 0)
-        likeness = self._edges @ np.column_stack([shape.edges.ravel() for shape in shapes])
-        near = np.argsort(0.2 * costs - likeness.max(axis=1))[:SHORTLIST]
+        similarity = self._edges @ np.column_stack([shape.edges.ravel() for shape in shapes])
+        near = np.argsort(0.2 * costs - similarity.max(axis=1))[:SHORTLIST]
         # Each is warped onto the lean that suits it.
-        groups = [near[likeness[near].argmax(axis=1) == number] for number in range(len(LEANS))]
-        apart = [gaps(s.rows, self._rows[group]) for s, group in zip(shapes, groups, strict=True)]
+        groups = [near[similarity[near].argmax(axis=1) == number] for number in range(len(LEANS))]
+        apart = [
+            point_distances(s.rows, self._rows[group])
+            for s, group in zip(shapes, groups, strict=True)
+        ]
         near = np.concatenate(groups)
         other_hand, numbers = np.divmod(near, len(same))
         distances = warped_distances(np.dstack(apart)) * OTHER_HAND**other_hand + costs[near]
         among = np.exp(2 * (self._edges[near] @ self._edges[near].T - 1))
-        toward = np.exp(2 * (likeness[near] - 1)).mean(axis=1)
+        toward = np.exp(2 * (similarity[near] - 1)).mean(axis=1)
         votes = np.linalg.solve(among + 0.03 * np.eye(len(near)), toward)
         return Match(numbers, distances, votes.astype(np.float32))
 

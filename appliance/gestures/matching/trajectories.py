@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.gestures.features.examples import TRACK_POINTS
-from appliance.gestures.matching.dtw import Rows, evenly, unordered_distances
+from appliance.gestures.matching.dtw import Rows, resample, unordered_distances
 
 DETAIL = 0.08  # of a track's extent; smaller steps are tremor
 STRAIGHT = 0.85  # the distance between its ends, over its length
@@ -23,7 +23,7 @@ def track_of(points: NDArray[np.floating]) -> bytes:
     for point in points[1:]:
         if np.linalg.norm(point - kept[-1]) > least:
             kept.append(point)
-    spaced = evenly(np.array(kept), TRACK_POINTS)
+    spaced = resample(np.array(kept), TRACK_POINTS)
     spaced -= spaced.mean(axis=0)
     return np.rint(127 * spaced / np.abs(spaced).max()).astype(np.int8).tobytes()
 
@@ -57,7 +57,7 @@ def _summary(rows: Rows) -> Rows:
     return np.asarray(np.concatenate((rows.sum(axis=-2), products), axis=-1))
 
 
-class Tracks:
+class TrackIndex:
     def __init__(self, tracks: Sequence[bytes]) -> None:
         """At least one."""
         rows = np.array([_rows(track) for track in tracks])

@@ -12,16 +12,16 @@ from appliance.service.control.protocol import (
     LARGEST_REPLY_BYTES,
     Answer,
     AskStatus,
+    FrameView,
     Reply,
     Request,
-    Sound,
+    SoundChunk,
     Status,
-    View,
     Watch,
 )
-from appliance.storage.paths import BOX, places
+from appliance.storage.paths import BOX, app_paths
 
-PATIENCE_S = 10.0  # the service answers at once, unless it waits for a slow SD card
+TIMEOUT_S = 10.0  # the service answers at once, unless it waits for a slow SD card
 
 
 class NotRunning(ThereminError):
@@ -36,12 +36,14 @@ class Client:
     def ask(self, command: Command) -> str:
         """What the service says that it did. A refusal is raised."""
         answer = next(reply for reply in self._exchange(command) if isinstance(reply, Answer))
-        return answer.words
+        return answer.message
 
     def status(self) -> Status:
         return next(reply for reply in self._exchange(AskStatus()) if isinstance(reply, Status))
 
-    def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Status | View | Sound]:
+    def watch(
+        self, views_hz: float = 0, sound: bool = False
+    ) -> Iterator[Status | FrameView | SoundChunk]:
         """Endless. A client that falls behind loses the oldest of these."""
         replies = self._exchange(Watch(views_hz, sound))
         return (reply for reply in replies if not isinstance(reply, Answer))
@@ -52,7 +54,7 @@ class Client:
             while packet := self._connection.recv(LARGEST_REPLY_BYTES):
                 reply = self._decoder.decode(packet)
                 if isinstance(reply, Answer) and not reply.done:
-                    raise ThereminError(reply.words)
+                    raise ThereminError(reply.message)
                 yield reply
         except TimeoutError:
             raise ThereminError(f"The theremin does not answer. {_how_to('restart')}") from None
@@ -66,9 +68,9 @@ class Client:
 @contextmanager
 def connected() -> Iterator[Client]:
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
-        connection.settimeout(PATIENCE_S)
+        connection.settimeout(TIMEOUT_S)
         try:
-            connection.connect(str(places().socket))
+            connection.connect(str(app_paths().socket))
         except PermissionError:
             raise ThereminError(
                 "Only root and the group theremin may use the service. "
@@ -82,6 +84,6 @@ def connected() -> Iterator[Client]:
 
 
 def _how_to(verb: str) -> str:
-    if places() == BOX:
+    if app_paths() == BOX:
         return f"Run `sudo systemctl {verb} theremin`."
     return f"{verb.capitalize()} `theremin play` in another terminal."

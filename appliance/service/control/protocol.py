@@ -10,7 +10,8 @@ from appliance.commands import Command
 
 LARGEST_REQUEST_BYTES = 16_384
 LARGEST_REPLY_BYTES = 200_000  # Linux takes a packet of up to 208 kB by default
-MOST_CLIENTS = 16
+MAX_CLIENTS = 16
+_DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints them
 
 
 class Watch(Struct, frozen=True, tag=True):
@@ -29,14 +30,14 @@ class AskStatus(Struct, frozen=True, tag=True):
 Request = Command | Watch | AskStatus
 
 
-class Answer(Struct, frozen=True, tag=True):
+class Answer(Struct, frozen=True, tag=True, rename=_DOCUMENTED_NAMES):
     """To a command."""
 
     done: bool
-    words: str
+    message: str
 
 
-class Part(Enum):
+class Subsystem(Enum):
     """What can be at fault, gravest first."""
 
     SOUND = "sound"
@@ -51,19 +52,19 @@ class Part(Enum):
     PANEL = "panel"
 
 
-class Fault(Struct, frozen=True):
-    part: Part
-    words: str  # cause and cure
+class Fault(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
+    part: Subsystem
+    message: str  # cause and cure
     unix_s: float  # when it began
 
 
-class Heard(Struct, frozen=True):
+class Heard(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
     """The hands, and what they play."""
 
     hands: int = 0
     pitch_hz: float | None = None
     volume: float = 0
-    words: str = ""  # the note, or why there is none
+    message: str = ""  # the note, or why there is none
     off_cents: float | None = None  # from the nearest note
 
 
@@ -116,15 +117,15 @@ class Status(Struct, frozen=True, tag=True):
     gesture: Gesture | None
 
 
-class View(Struct, frozen=True, tag=True):
+class FrameView(Struct, frozen=True, tag="View"):
     """One frame, and what the instrument made of it. `appliance.service.control.views` opens it."""
 
-    time_s: float  # on the clock of `Sound`
+    time_s: float  # on the clock of `SoundChunk`
     jpeg: bytes  # as the camera gave it: not mirrored
     seen: bytes
 
 
-class Sound(Struct, frozen=True, tag=True):
+class SoundChunk(Struct, frozen=True, tag="Sound"):
     """What went to the card's first channel. A gap in time is an underrun, or a slow client."""
 
     time_s: float  # when its first sample sounds
@@ -132,4 +133,4 @@ class Sound(Struct, frozen=True, tag=True):
     samples: bytes  # float32
 
 
-Reply = Answer | Status | View | Sound
+Reply = Answer | Status | FrameView | SoundChunk

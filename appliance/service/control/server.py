@@ -16,35 +16,37 @@ from msgspec import DecodeError, msgpack
 
 from appliance.service.control.protocol import (
     LARGEST_REQUEST_BYTES,
-    MOST_CLIENTS,
+    MAX_CLIENTS,
     Answer,
+    FrameView,
     Reply,
     Request,
-    Sound,
+    SoundChunk,
     Status,
-    View,
     Watch,
 )
-from appliance.system.rate_limit import Allowance
+from appliance.system.rate_limit import RateLimiter
 
 # For a client that stalls on its SD card: 5 s of sound, and 0.5 s of pictures at 120 fps.
-MOST_SOUNDS, MOST_VIEWS = 100, 60
+MAX_SOUNDS, MAX_VIEWS = 100, 60
 REQUESTS_PER_S = 100
 
 
 @dataclass(eq=False)
-class _Client:
+class _Peer:
     connection: socket.socket
-    allowance: Allowance = field(default_factory=lambda: Allowance(REQUESTS_PER_S, REQUESTS_PER_S))
+    limiter: RateLimiter = field(
+        default_factory=lambda: RateLimiter(REQUESTS_PER_S, REQUESTS_PER_S)
+    )
     watch: Watch | None = None
     view_due_s: float = -math.inf
     # In the order of sending. Each drops its oldest, so pictures never crowd out the sound.
     queues: dict[type, deque[bytes]] = field(
         default_factory=lambda: {
             Answer: deque(maxlen=16),
-            Sound: deque(maxlen=MOST_SOUNDS),
+            SoundChunk: deque(maxlen=MAX_SOUNDS),
             Status: deque(maxlen=1),
-            View: deque(maxlen=MOST_VIEWS),
+            FrameView: deque(maxlen=MAX_VIEWS),
         }
     )
 
@@ -57,7 +59,7 @@ class Server:
     ) -> None:
         self._selector, self._answer = selector, answer
         self._decoder: msgpack.Decoder[Request] = msgpack.Decoder(Request)
-        self._clients: list[_Client] = []
+        self._clients: list[_Peer] = []
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
         self._path: Path | None = None
 
@@ -75,7 +77,7 @@ class Server:
         self._listener.listen()
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
-    def publish(self, reply: Status | View | Sound) -> None:
+    def publish(self, reply: Status | FrameView | SoundChunk) -> None:
         packet = msgpack.encode(reply)
         for client in self._clients[:]:
             if client.watch and _wants(client, client.watch, reply):
@@ -91,9 +93,9 @@ class Server:
 
     def _accept(self, _events: int) -> None:
         with suppress(OSError):
-            client = _Client(self._listener.accept()[0])
+            client = _Peer(self._listener.accept()[0])
             client.connection.setblocking(False)
-            if len(self._clients) >= MOST_CLIENTS:
+            if len(self._clients) >= MAX_CLIENTS:
                 # Stalled and idle ones go first, so that they cannot lock the owner out.
                 self._drop(max(self._clients, key=lambda c: any(c.queues.values()) or not c.watch))
             self._clients.append(client)
@@ -101,7 +103,7 @@ class Server:
                 client.connection, selectors.EVENT_READ, partial(self._serve, client)
             )
 
-    def _serve(self, client: _Client, events: int) -> None:
+    def _serve(self, client: _Peer, events: int) -> None:
         if client not in self._clients:  # dropped since the selector answered
             return
         if events & selectors.EVENT_READ:
@@ -110,7 +112,7 @@ class Server:
             except (OSError, DecodeError, ValueError, RecursionError):  # also a client that left
                 self._drop(client)
                 return
-            if not client.allowance.take(time.monotonic()):
+            if not client.limiter.take(time.monotonic()):
                 refusal = Answer(False, f"Over {REQUESTS_PER_S} requests a second. Slow down.")
                 with suppress(OSError):
                     client.connection.send(msgpack.encode(refusal))
@@ -122,7 +124,7 @@ class Server:
             client.queues[type(reply)].append(msgpack.encode(reply))
         self._flush(client)
 
-    def _flush(self, client: _Client) -> None:
+    def _flush(self, client: _Peer) -> None:
         events = selectors.EVENT_READ
         try:
             for queue in client.queues.values():
@@ -136,16 +138,16 @@ class Server:
             return
         self._selector.modify(client.connection, events, partial(self._serve, client))
 
-    def _drop(self, client: _Client) -> None:
+    def _drop(self, client: _Peer) -> None:
         self._clients.remove(client)
         self._selector.unregister(client.connection)
         client.connection.close()
 
 
-def _wants(client: _Client, watch: Watch, reply: Reply) -> bool:
-    if isinstance(reply, Sound):
+def _wants(client: _Peer, watch: Watch, reply: Reply) -> bool:
+    if isinstance(reply, SoundChunk):
         return watch.sound
-    if isinstance(reply, View):
+    if isinstance(reply, FrameView):
         # Views come at the rate of the most eager client, and a little unevenly.
         if not watch.views_hz or reply.time_s < client.view_due_s - 0.5 / watch.views_hz:
             return False

@@ -9,42 +9,44 @@ from msgspec import Struct, msgpack
 from appliance.calibration.geometry import Calibration
 from appliance.instrument.motion import Motion
 from appliance.pipeline.offline import Moment
-from appliance.service.control.protocol import LARGEST_REPLY_BYTES, View
+from appliance.service.control.protocol import LARGEST_REPLY_BYTES, FrameView
 from appliance.service.ipc.device_settings import without_gestures
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 
 
-class Viewed(NamedTuple):
+class ViewContent(NamedTuple):
     moment: Moment
     settings: Settings
     calibration: Calibration | None
 
 
-class _Seen(Struct):
+class _ViewDetails(Struct):
     hands: Hands
     motion: Motion
     settings: Settings
     calibration: Calibration | None
 
 
-def pack(viewed: Viewed) -> View:
+def pack(viewed: ViewContent) -> FrameView:
     frame, hands, motion = viewed.moment
-    seen = _Seen(hands, motion, without_gestures(viewed.settings), viewed.calibration)
+    seen = _ViewDetails(hands, motion, without_gestures(viewed.settings), viewed.calibration)
     packed = msgpack.encode(seen, enc_hook=_plain)
     for quality in (92, 70, 30):  # only a very noisy picture needs the lower ones
         jpeg = cv2.imencode(".jpg", frame.bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
         if len(jpeg) + len(packed) < 0.98 * LARGEST_REPLY_BYTES:
             break
-    return View(frame.time_s, jpeg, packed)
+    return FrameView(frame.time_s, jpeg, packed)
 
 
-def unpack(view: View) -> Viewed:
-    seen = msgpack.decode(view.seen, type=_Seen, dec_hook=lambda _, xy: np.array(xy, np.float32))
+def unpack(view: FrameView) -> ViewContent:
+    seen = msgpack.decode(
+        view.seen, type=_ViewDetails, dec_hook=lambda _, xy: np.array(xy, np.float32)
+    )
     bgr = np.asarray(cv2.imdecode(np.frombuffer(view.jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
     moment = Moment(Frame(view.time_s, bgr), seen.hands, seen.motion)
-    return Viewed(moment, seen.settings, seen.calibration)
+    return ViewContent(moment, seen.settings, seen.calibration)
 
 
 def _plain(value: np.ndarray | np.generic) -> object:

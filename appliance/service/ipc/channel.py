@@ -18,7 +18,7 @@ LARGEST_BYTES = 212_992  # what Linux lets a datagram hold by default
 _ONE_FILE_BYTES = socket.CMSG_SPACE(array("i").itemsize)
 
 
-class Link(Generic[Message]):
+class Channel(Generic[Message]):
     """Hand it to a process as an argument. It has no address, so nobody else can send a pickle."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from appliance.sound.cues import Cue
 REPORT_EVERY_S = 0.1
 
 
-class Stage(Enum):
+class LatencyStage(Enum):
     CAMERA = "Camera: capture to frame in"
     DECODE = "Wake-up and decoding"
     TRACK = "Tracking"
@@ -29,10 +29,10 @@ class Stage(Enum):
     CAPTURE_TO_SOUND = "Capture to sound"
 
 
-Timings = dict[Stage, Histogram]
+Timings = dict[LatencyStage, Histogram]
 
 
-def timings(*stages: Stage) -> Timings:
+def timings(*stages: LatencyStage) -> Timings:
     return {stage: Histogram() for stage in stages}
 
 
@@ -99,7 +99,9 @@ class VisionReport:
     network_cpu_s: float = 0
     cpu_s: float = 0
     timings: Timings = field(
-        default_factory=lambda: timings(Stage.CAMERA, Stage.DECODE, Stage.TRACK)
+        default_factory=lambda: timings(
+            LatencyStage.CAMERA, LatencyStage.DECODE, LatencyStage.TRACK
+        )
     )
 
 
@@ -115,7 +117,11 @@ class AudioReport:
     cpu_s: float = 0
     timings: Timings = field(
         default_factory=lambda: timings(
-            Stage.HANDOVER, Stage.RENDER, Stage.QUEUE, Stage.FRAME_TO_WRITE, Stage.CAPTURE_TO_SOUND
+            LatencyStage.HANDOVER,
+            LatencyStage.RENDER,
+            LatencyStage.QUEUE,
+            LatencyStage.FRAME_TO_WRITE,
+            LatencyStage.CAPTURE_TO_SOUND,
         )
     )
 
@@ -130,18 +136,18 @@ class Reports(NamedTuple):
     audio: AudioReport
 
 
-class Opening(NamedTuple):
+class DeviceOpening(NamedTuple):
     """A child is about to open its device, and may be silent for a long while."""
 
 
-class Trouble(NamedTuple):
+class DeviceFailure(NamedTuple):
     """The device that these orders name is out of use. The child tries again by itself."""
 
     devices: object
-    words: str
+    message: str
 
 
-class Ended(NamedTuple):
+class WorkerExit(NamedTuple):
     """A child's last word. Without a fault, its recording is over."""
 
     fault: str | None = None

@@ -5,42 +5,42 @@ import logging
 from msgspec.structs import replace
 
 from appliance import commands
-from appliance.calibration.geometry import Progress, Step
+from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.commands import Command
 from appliance.errors import ThereminError
-from appliance.service.ipc.channel import Link
+from appliance.service.ipc.channel import Channel
 from appliance.service.supervisor.record_process import Recorder
-from appliance.service.supervisor.saved_state import Choices, Memory
-from appliance.service.supervisor.settings_reload import Reloading
+from appliance.service.supervisor.saved_state import Choices, SavedState
+from appliance.service.supervisor.settings_reload import SettingsReloader
 from appliance.settings.file.keys import KEYS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.source import find_preset
 from appliance.settings.schema import Settings
 from appliance.sound.cues import Cue
 
-MOST_SHIFT = int(KEYS["tuning.octave"].meta.le or 0)
-MOST_CUES = 4
+MAX_SHIFT = int(KEYS["tuning.octave"].meta.le or 0)
+MAX_CUES = 4
 log = logging.getLogger(__name__)
 CUES = {
-    Step.HANDS_AWAY: Cue.HANDS_AWAY,
-    Step.LOW_POSE: Cue.LOW_POSE,
-    Step.HIGH_POSE: Cue.HIGH_POSE,
-    Step.DONE: Cue.CALIBRATED,
-    Step.REFUSED: Cue.REFUSED,
+    CalibrationStep.HANDS_AWAY: Cue.HANDS_AWAY,
+    CalibrationStep.LOW_POSE: Cue.LOW_POSE,
+    CalibrationStep.HIGH_POSE: Cue.HIGH_POSE,
+    CalibrationStep.DONE: Cue.CALIBRATED,
+    CalibrationStep.REFUSED: Cue.REFUSED,
 }
 
 
-class Desk:
+class CommandHandler:
     def __init__(
         self,
-        memory: Memory,
-        reloading: Reloading,
+        saved: SavedState,
+        reloader: SettingsReloader,
         recorder: Recorder,
-        sends: Link[commands.SendMidi | commands.SendOsc],
+        sends: Channel[commands.SendMidi | commands.SendOsc],
         preset: str | None,
     ) -> None:
         """`preset` is for this run only, until the player chooses another."""
-        self._memory, self._reloading, self._recorder = memory, reloading, recorder
+        self._saved, self._reloader, self._recorder = saved, reloader, recorder
         self._sends, self._passing_preset = sends, preset
         self.octave_shift = 0
         self.cues: tuple[tuple[int, Cue], ...] = ()
@@ -50,31 +50,31 @@ class Desk:
 
     @property
     def choices(self) -> Choices:
-        return self._memory.chosen
+        return self._saved.chosen
 
     @property
     def preset(self) -> str:
         name = self._passing_preset or self.choices.preset
         # The file may have changed the letter case of a preset's name.
-        spelt = (each for each in self._reloading.presets if each.casefold() == name.casefold())
+        spelt = (each for each in self._reloader.presets if each.casefold() == name.casefold())
         return next(spelt, PLAIN)
 
     @property
     def settings(self) -> Settings:
-        settings = self._reloading.presets[self.preset]
+        settings = self._reloader.presets[self.preset]
         if not self.octave_shift:
             return settings
-        octave = min(max(settings.tuning.octave + self.octave_shift, -MOST_SHIFT), MOST_SHIFT)
+        octave = min(max(settings.tuning.octave + self.octave_shift, -MAX_SHIFT), MAX_SHIFT)
         return replace(settings, tuning=replace(settings.tuning, octave=octave))
 
     def choose(self, **changes: object) -> None:
-        self._memory.choose(**changes)
+        self._saved.choose(**changes)
 
     def sound(self, cue: Cue) -> None:
         number = self.cues[-1][0] + 1 if self.cues else 0
-        self.cues = (*self.cues, (number, cue))[-MOST_CUES:]
+        self.cues = (*self.cues, (number, cue))[-MAX_CUES:]
 
-    def obey(self, command: Command) -> str:
+    def apply(self, command: Command) -> str:
         """Says what was done, or raises why not."""
         match command:
             case commands.Mute(on):
@@ -83,8 +83,8 @@ class Desk:
             case commands.ChoosePreset(name):
                 return self._choose_preset(name)
             case commands.ShiftOctave(by):
-                if abs(self.settings.tuning.octave + by) > MOST_SHIFT:
-                    raise ThereminError(f"The shift goes no further than {MOST_SHIFT} octaves.")
+                if abs(self.settings.tuning.octave + by) > MAX_SHIFT:
+                    raise ThereminError(f"The shift goes no further than {MAX_SHIFT} octaves.")
                 self.octave_shift += by
                 return f"Octave {self.settings.tuning.octave:+d}."
             case commands.Calibrate():
@@ -93,7 +93,7 @@ class Desk:
                 self.abandon_calibration("The calibration was cancelled.")
                 return "Cancelled."
             case commands.AdoptCalibration(calibration):
-                self.calibrating, self._memory.calibration.value = 0, calibration
+                self.calibrating, self._saved.calibration.value = 0, calibration
                 return "The calibration is in use."
             case commands.ResetCalibration(undo):
                 return self._reset_calibration(undo)
@@ -108,15 +108,15 @@ class Desk:
         self.progress = progress
         if progress.ended:
             self.calibrating = 0
-            self._memory.calibration.value = progress.calibration or self._memory.calibration.value
-            log.info("Calibration %s: %s", progress.step.value, progress.words)
+            self._saved.calibration.value = progress.calibration or self._saved.calibration.value
+            log.info("Calibration %s: %s", progress.step.value, progress.message)
 
     def abandon_calibration(self, why: str) -> None:
         if self.calibrating:
-            self.advance_calibration(Progress(Step.REFUSED, why))
+            self.advance_calibration(Progress(CalibrationStep.REFUSED, why))
 
     def _choose_preset(self, name: str | None) -> str:
-        presets = self._reloading.presets
+        presets = self._reloader.presets
         names = list(presets)
         following = names[(names.index(self.preset) + 1) % len(names)]
         self.choose(preset=following if name is None else find_preset(name, presets))
@@ -131,7 +131,7 @@ class Desk:
         return "Calibrating."
 
     def _reset_calibration(self, undo: bool | None) -> str:
-        present, reset = self._memory.calibration, self._memory.reset_calibration
+        present, reset = self._saved.calibration, self._saved.reset_calibration
         self.calibrating, self.progress = 0, None
         if undo or (undo is None and reset.value and not present.value):
             if not reset.value:

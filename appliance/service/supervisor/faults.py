@@ -3,26 +3,26 @@
 import logging
 import time
 
-from appliance.service.control.protocol import Fault, Part
+from appliance.service.control.protocol import Fault, Subsystem
 
 log = logging.getLogger(__name__)
 
 
 class Faults:
     def __init__(self) -> None:
-        self._present: dict[Part, Fault] = {}
+        self._present: dict[Subsystem, Fault] = {}
         self.last: Fault | None = None
 
     @property
     def present(self) -> tuple[Fault, ...]:
-        return tuple(self._present[part] for part in Part if part in self._present)
+        return tuple(self._present[part] for part in Subsystem if part in self._present)
 
-    def note(self, part: Part, words: str | None) -> None:
+    def note(self, part: Subsystem, message: str | None) -> None:
         """None means that the part is well."""
         before = self._present.get(part)
-        if words and (before is None or before.words != words):
-            self._present[part] = self.last = Fault(part, words, time.time())
-            log.warning("Fault, %s: %s", part.value, words)
-        elif before and not words:
+        if message and (before is None or before.message != message):
+            self._present[part] = self.last = Fault(part, message, time.time())
+            log.warning("Fault, %s: %s", part.value, message)
+        elif before and not message:
             del self._present[part]
             log.info("Mended: %s", part.value)

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from appliance.errors import ThereminError
 from appliance.service.control.client import NotRunning, connected
-from appliance.storage.paths import BOX, Places
+from appliance.storage.paths import BOX, AppPaths
 
 
 @contextmanager
-def claimed(places: Places) -> Iterator[None]:
+def instance_lock(places: AppPaths) -> Iterator[None]:
     """The lock is on the folder, so that the service's group can take it too."""
     with ExitStack() as stack:
         try:
@@ -27,7 +27,7 @@ def claimed(places: Places) -> Iterator[None]:
         yield
 
 
-def _held(places: Places) -> ThereminError:
+def _held(places: AppPaths) -> ThereminError:
     by_service = places == BOX
     with suppress(ThereminError), connected() as client:
         by_service = client.status().as_service

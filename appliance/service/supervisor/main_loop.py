@@ -16,30 +16,30 @@ from appliance.service.control.protocol import (
     Answer,
     AskStatus,
     Gesture,
-    Part,
     Reply,
     Request,
     Status,
+    Subsystem,
     Watch,
 )
 from appliance.service.control.server import Server
-from appliance.service.ipc.channel import Link
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import REPORT_EVERY_S, Reports, VisionReport
 from appliance.service.log import logging_to
 from appliance.service.supervisor import status
-from appliance.service.supervisor.command_handler import Desk
+from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.faults import Faults
-from appliance.service.supervisor.instance_lock import claimed
-from appliance.service.supervisor.panel_manager import PanelKeeper
+from appliance.service.supervisor.instance_lock import instance_lock
+from appliance.service.supervisor.panel_manager import PanelManager
 from appliance.service.supervisor.record_process import Recorder
-from appliance.service.supervisor.saved_state import LastGood, Memory
-from appliance.service.supervisor.settings_reload import Reloading
-from appliance.service.supervisor.status_led import Signalling
-from appliance.service.supervisor.worker_group import Crew
+from appliance.service.supervisor.saved_state import LastGood, SavedState
+from appliance.service.supervisor.settings_reload import SettingsReloader
+from appliance.service.supervisor.status_led import StatusLed
+from appliance.service.supervisor.worker_group import WorkerGroup
 from appliance.settings.file.source import Source, find_preset
 from appliance.sound.cues import Cue
-from appliance.storage.paths import BOX, Places, places
-from appliance.system.signals import Stop, stop_on_signals
+from appliance.storage.paths import BOX, AppPaths, app_paths
+from appliance.system.signals import StopFlag, stop_on_signals
 
 log = logging.getLogger(__name__)
 
@@ -50,72 +50,74 @@ def playing(
     write_log: Callable[[str], None],
     as_service: bool = False,
     camera: CameraOpener = open_camera,
-    own: Places | None = None,
+    own: AppPaths | None = None,
 ) -> Iterator["Supervisor"]:
     """Leaving the block fades the sound out. `own` keeps the run apart from the stored state."""
     with (
-        claimed(places()),
+        instance_lock(app_paths()),
         stop_on_signals() as stop,
         logging_to(write_log, as_service),
         ExitStack() as stack,
     ):
-        yield Supervisor(stack, stop, source, as_service, camera, own or places())
+        yield Supervisor(stack, stop, source, as_service, camera, own or app_paths())
 
 
 class Supervisor:
     def __init__(
         self,
         stack: ExitStack,
-        stop: Stop,
+        stop: StopFlag,
         source: Source,
         as_service: bool,
         camera: CameraOpener,
-        where: Places,
+        where: AppPaths,
     ) -> None:
         self._stop, self._source, self._as_service = stop, source, as_service
         self._began_s = time.monotonic()
-        self.faults, self._memory = Faults(), Memory(where, source.path)
-        stack.callback(self._memory.save, at_once=True)
-        self._reloading = reloading = Reloading(source, self._memory, as_service)
-        proven = (self._memory.last_good.value if as_service else None) or LastGood({})
+        self.faults, self._saved = Faults(), SavedState(where, source.path)
+        stack.callback(self._saved.save, at_once=True)
+        self._reloader = reloader = SettingsReloader(source, self._saved, as_service)
+        last_good = (self._saved.last_good.value if as_service else None) or LastGood({})
         self._recorder = stack.enter_context(closing(Recorder(where.takes)))
-        self.crew = crew = Crew(stack, camera, where.gestures, proven, reloading.last_ceiling_db)
-        preset = source.preset and find_preset(source.preset, reloading.presets)
-        self.desk = Desk(self._memory, reloading, self._recorder, crew.sends, preset)
+        self.workers = workers = WorkerGroup(
+            stack, camera, where.gestures, last_good, reloader.last_ceiling_db
+        )
+        preset = source.preset and find_preset(source.preset, reloader.presets)
+        self.handler = CommandHandler(self._saved, reloader, self._recorder, workers.sends, preset)
         self._selector = stack.enter_context(selectors.DefaultSelector())
         self._server = stack.enter_context(closing(Server(self._selector, self._answer)))
         self._listen(where)
-        presses: Link[Command] = stack.enter_context(closing(Link()))
-        self._panel = stack.enter_context(closing(PanelKeeper(presses.send)))
-        self._on_each(presses, self._obey_player)
-        self._on_each(crew.gestures, self._follow_gesture)
-        self._on_each(crew.views, self._server.publish)
-        self._on_each(crew.sounds, self._server.publish)
-        self._history, self._signalling = status.History(), Signalling()
+        presses: Channel[Command] = stack.enter_context(closing(Channel()))
+        self._panel = stack.enter_context(closing(PanelManager(presses.send)))
+        self._on_each(presses, self._apply_with_cue)
+        self._on_each(workers.gestures, self._follow_gesture)
+        self._on_each(workers.views, self._server.publish)
+        self._on_each(workers.sounds, self._server.publish)
+        self._history, self._led = status.History(), StatusLed()
         self._gesture: Gesture | None = None
         self._loads = 0
         self._announced: dict[str, str] = {}
 
     @property
     def reports(self) -> Reports | None:
-        vision, audio = self.crew.vision.report, self.crew.audio.report
+        vision, audio = self.workers.vision.report, self.workers.audio.report
         return Reports(vision, audio) if vision and audio else None
 
     @property
     def progressing(self) -> bool:
-        return all(keeper.progressing for keeper in self.crew.keepers)
+        return all(monitor.progressing for monitor in self.workers.monitors)
 
     def statuses(self) -> Iterator[Status]:
         """Ten a second, until a signal asks to stop. Only the service outlasts a device's fault."""
         self._order()
         while True:
-            self._turn()
-            if self._stop.wanted or (self.crew.vision.finished and not self._as_service):
+            self._tick()
+            if self._stop.wanted or (self.workers.vision.finished and not self._as_service):
                 return
             self._note_faults()
             now = self._status()
             self._announce(now)
-            self._panel.show(self._signalling.light(now))
+            self._panel.show(self._led.light(now))
             self._server.publish(now)
             yield now
             due_s = time.monotonic() + REPORT_EVERY_S
@@ -124,142 +126,148 @@ class Supervisor:
                     key.data(events)
 
     def _status(self) -> Status:
-        crew, desk, vision = self.crew, self.desk, self.crew.vision.report
-        audio, outputs, take = crew.audio.report, crew.outputs.report, self._recorder.take
-        calibration, faults = self._memory.calibration.value, self.faults.present
-        unreported = "starting" if crew.outputs.orders else "off"
+        workers, handler, vision = self.workers, self.handler, self.workers.vision.report
+        audio, outputs, take = workers.audio.report, workers.outputs.report, self._recorder.take
+        calibration, faults = self._saved.calibration.value, self.faults.present
+        unreported = "starting" if workers.outputs.orders else "off"
         return Status(
-            state=status.state(vision, audio, faults, desk.choices.muted, bool(desk.calibrating)),
+            state=status.state(
+                vision, audio, faults, handler.choices.muted, bool(handler.calibrating)
+            ),
             pid=os.getpid(),
             as_service=self._as_service,
             uptime_s=time.monotonic() - self._began_s,
             config=status.text(self._source.path),
             camera=status.text(vision.camera) if vision else None,
-            sound=status.sound(audio, crew.card) if audio else None,
+            sound=status.sound(audio, workers.card) if audio else None,
             real_time=bool(audio and audio.real_time),
             network=status.text(vision.network) if vision else "not running",
             panel=self._panel.description,
             outputs=outputs.description if outputs else unreported,
             calibration=status.calibration(calibration, vision),
-            muted=desk.choices.muted,
-            preset=desk.preset,
-            presets=tuple(self._reloading.presets),
-            octave_shift=desk.octave_shift,
+            muted=handler.choices.muted,
+            preset=handler.preset,
+            presets=tuple(self._reloader.presets),
+            octave_shift=handler.octave_shift,
             recording=status.text(take) if take else None,
-            heard=status.heard(vision if crew.vision.progressing else None, desk),
+            heard=status.heard(vision if workers.vision.progressing else None, handler),
             figures=self._history.figures,
             faults=faults,
             last_fault=self.faults.last,
-            progress=desk.progress,
+            progress=handler.progress,
             gesture=self._gesture,
         )
 
-    def _turn(self) -> None:
-        self._reloading.turn(self.desk.preset)
-        if self._reloading.loads != self._loads:
-            self._loads = self._reloading.loads
-            self.crew.camera_fallback.problem = self.crew.card_fallback.problem = None
+    def _tick(self) -> None:
+        self._reloader.tick(self.handler.preset)
+        if self._reloader.loads != self._loads:
+            self._loads = self._reloader.loads
+            self.workers.camera_fallback.problem = self.workers.card_fallback.problem = None
             log.info("Read %s again.", self._source.path)
-        self.crew.turn(REPORT_EVERY_S, self.desk)
-        self._follow_vision(self.crew.vision.report)
-        for cue in self._recorder.turn(REPORT_EVERY_S):
-            self.desk.sound(cue)
-        self._history.add(self.crew.vision.report, self.crew.audio.report)
+        self.workers.tick(REPORT_EVERY_S, self.handler)
+        self._follow_vision(self.workers.vision.report)
+        for cue in self._recorder.tick(REPORT_EVERY_S):
+            self.handler.sound(cue)
+        self._history.add(self.workers.vision.report, self.workers.audio.report)
         self._order()
-        self._panel.turn(self.desk.settings.panel)
-        if self._as_service and not self._reloading.problem:
-            proven = self.crew.camera_fallback.proven, self.crew.card_fallback.proven
-            self._memory.last_good.value = LastGood(self._reloading.storable, *proven)
-        self._memory.save()
+        self._panel.tick(self.handler.settings.panel)
+        if self._as_service and not self._reloader.problem:
+            last_good = self.workers.camera_fallback.last_good, self.workers.card_fallback.last_good
+            self._saved.last_good.value = LastGood(self._reloader.storable, *last_good)
+        self._saved.save()
 
     def _order(self) -> None:
-        self.crew.order(self.desk, self._memory.calibration.value, self._server.watches)
+        self.workers.order(self.handler, self._saved.calibration.value, self._server.watches)
 
     def _follow_vision(self, report: VisionReport | None) -> None:
-        desk = self.desk
-        desk.camera_works = report is not None
+        handler = self.handler
+        handler.camera_works = report is not None
         if report is None:
-            desk.abandon_calibration("The camera stopped. Calibrate again when it is back.")
+            handler.abandon_calibration("The camera stopped. Calibrate again when it is back.")
             return
-        if report.progress and report.progress[0] == desk.calibrating != 0:
-            desk.advance_calibration(report.progress[1])
+        if report.progress and report.progress[0] == handler.calibrating != 0:
+            handler.advance_calibration(report.progress[1])
 
     def _follow_gesture(self, gesture: Gesture) -> None:
         log.debug("Gesture: %s, commanding: %s.", gesture.name, gesture.commanding)
-        self._gesture, desk = gesture, self.desk
-        command = bound_command(gesture.name or "", desk.settings) if gesture.commanding else None
+        self._gesture, handler = gesture, self.handler
+        command = (
+            bound_command(gesture.name or "", handler.settings) if gesture.commanding else None
+        )
         if gesture.arming:
-            desk.sound(Cue.ARMED)
+            handler.sound(Cue.ARMED)
         # The recorder answers for itself, once it knows.
-        elif command and self._obey_player(command) and not isinstance(command, Record):
-            desk.sound(Cue.CONFIRMED)
+        elif command and self._apply_with_cue(command) and not isinstance(command, Record):
+            handler.sound(Cue.CONFIRMED)
         self._order()
 
     def _note_faults(self) -> None:
-        crew, memory, vision = self.crew, self._memory, self.crew.vision.report
+        workers, saved, vision = self.workers, self._saved, self.workers.vision.report
         # MIDI and OSC need no sound card.
-        fatal = crew.camera_fault or (crew.outputs.orders is None and crew.sound_fault)
+        fatal = workers.camera_fault or (workers.outputs.orders is None and workers.sound_fault)
         if fatal and not self._as_service:
             raise ThereminError(fatal)
-        fallbacks = (f.problem for f in (crew.camera_fallback, crew.card_fallback) if f.working)
+        fallbacks = (
+            f.problem for f in (workers.camera_fallback, workers.card_fallback) if f.working
+        )
         misfit = vision and not vision.calibration_fits
-        for part, words in {
-            Part.SOUND: crew.sound_fault,
-            Part.CAMERA: crew.camera_fault,
-            Part.SETTINGS: self._reloading.problem or next(filter(None, fallbacks), None),
-            Part.STORAGE: memory.problem or memory.choices.damage,
-            Part.CALIBRATION: status.MISFIT if misfit else memory.calibration.damage,
-            Part.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
-            Part.RECORDING: self._recorder.problem,
-            Part.OUTPUTS: crew.outputs.report.problem
-            if crew.outputs.report
-            else crew.outputs.fault,
-            Part.GESTURES: vision.gesture_problem if vision else None,
-            Part.PANEL: self._panel.problem,
+        for part, message in {
+            Subsystem.SOUND: workers.sound_fault,
+            Subsystem.CAMERA: workers.camera_fault,
+            Subsystem.SETTINGS: self._reloader.problem or next(filter(None, fallbacks), None),
+            Subsystem.STORAGE: saved.problem or saved.choices.damage,
+            Subsystem.CALIBRATION: status.MISFIT if misfit else saved.calibration.damage,
+            Subsystem.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
+            Subsystem.RECORDING: self._recorder.problem,
+            Subsystem.OUTPUTS: workers.outputs.report.problem
+            if workers.outputs.report
+            else workers.outputs.fault,
+            Subsystem.GESTURES: vision.gesture_problem if vision else None,
+            Subsystem.PANEL: self._panel.problem,
         }.items():
-            self.faults.note(part, words and status.text(words))
+            self.faults.note(part, message and status.text(message))
 
     def _announce(self, now: Status) -> None:
         network = now.network if now.camera else None
-        for name, words in (("Camera", now.camera), ("Network", network), ("Sound", now.sound)):
-            if words and words != self._announced.get(name) and now.state != "starting":
-                self._announced[name] = words
-                log.info("%s: %s", name, words)
+        for name, message in (("Camera", now.camera), ("Network", network), ("Sound", now.sound)):
+            if message and message != self._announced.get(name) and now.state != "starting":
+                self._announced[name] = message
+                log.info("%s: %s", name, message)
 
     def _answer(self, request: Request) -> Reply:
         if isinstance(request, AskStatus | Watch):
             self._order()
             return self._status()
         try:
-            return Answer(True, status.text(self._obey(request)))
+            return Answer(True, status.text(self._apply(request)))
         except ThereminError as error:
             return Answer(False, status.text(error))
 
-    def _obey_player(self, command: Command) -> bool:
+    def _apply_with_cue(self, command: Command) -> bool:
         """A button or a gesture, whose refusal has to be heard. True if it was done."""
         try:
-            self._obey(command)
+            self._apply(command)
         except ThereminError as error:
             log.warning("%s", error)
-            self.desk.sound(Cue.REFUSED)
+            self.handler.sound(Cue.REFUSED)
             return False
         return True
 
-    def _obey(self, command: Command) -> str:
+    def _apply(self, command: Command) -> str:
         log.debug("Command: %r", command)
-        words = self.desk.obey(command)
+        message = self.handler.apply(command)
         self._order()  # before saving, which a slow card can hold up
-        self._memory.save()
-        return f"{words} {self._memory.problem}" if self._memory.problem else words
+        self._saved.save()
+        return f"{message} {self._saved.problem}" if self._saved.problem else message
 
-    def _on_each(self, link: Link, act: Callable) -> None:
+    def _on_each(self, channel: Channel, act: Callable) -> None:
         def read(_events: int) -> None:
-            for message in link.every():
+            for message in channel.every():
                 act(message)
 
-        self._selector.register(link, selectors.EVENT_READ, read)
+        self._selector.register(channel, selectors.EVENT_READ, read)
 
-    def _listen(self, where: Places) -> None:
+    def _listen(self, where: AppPaths) -> None:
         try:
             self._server.listen(where.socket, shared=where == BOX)
         except OSError as error:

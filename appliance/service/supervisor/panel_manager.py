@@ -4,29 +4,29 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from appliance.commands import Command
-from appliance.devices.panel.driver import Panel, open_panel
-from appliance.devices.panel.led_patterns import Light
+from appliance.devices.panel.driver import PanelDevice, open_panel
+from appliance.devices.panel.led_patterns import LedSignal
 from appliance.errors import ThereminError
 from appliance.settings.schema import panel
 
-RETRY_TURNS = 30
+RETRY_TICKS = 30
 
 
-class PanelKeeper:
+class PanelManager:
     def __init__(self, send: Callable[[Command], None]) -> None:
         self._send, self._stack = send, ExitStack()
-        self._panel: Panel | None = None
+        self._panel: PanelDevice | None = None
         self._settings: panel.Panel | None = None
-        self._turns = 0
+        self._ticks = 0
         self.problem: str | None = None
 
     @property
     def description(self) -> str:
         return self._panel.description if self._panel else "not open"
 
-    def turn(self, settings: panel.Panel) -> None:
-        self._turns += 1
-        if settings != self._settings or (self.problem and self._turns % RETRY_TURNS == 0):
+    def tick(self, settings: panel.Panel) -> None:
+        self._ticks += 1
+        if settings != self._settings or (self.problem and self._ticks % RETRY_TICKS == 0):
             self.close()
             self._settings = settings
             try:
@@ -35,7 +35,7 @@ class PanelKeeper:
             except ThereminError as error:
                 self.problem = str(error)
 
-    def show(self, light: Light) -> None:
+    def show(self, light: LedSignal) -> None:
         if self._panel:
             self._panel.show(light)
 

@@ -14,20 +14,20 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import stamp
-from appliance.system.output_pipe import Printout
+from appliance.system.output_pipe import OutputPipe
 
 # A take that nobody stops must leave room for the settings and the system.
-LONGEST_S, LEAST_FREE_BYTES = 3600, 1_000_000_000
+LONGEST_S, MIN_FREE_BYTES = 3600, 1_000_000_000
 START_S, FINISH_S = 30.0, 3.0  # a slow board needs ten seconds to import the libraries
 SOUNDING_BYTES = 1000  # more than a header, so sound has reached the file
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class _Take:
+class _RunningTake:
     path: Path
     process: subprocess.Popen[bytes]
-    printout: Printout
+    output: OutputPipe
     age_s: float = 0
     confirmed: bool = False
     stopping: bool = False
@@ -38,7 +38,7 @@ class Recorder:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._takes: list[_Take] = []  # one may still be finishing as the next begins
+        self._takes: list[_RunningTake] = []  # one may still be finishing as the next begins
         self.problem: str | None = None  # until a take succeeds
 
     @property
@@ -62,7 +62,7 @@ class Recorder:
             raise
         return f"Starting {self.take}."
 
-    def turn(self, waited_s: float) -> list[Cue]:
+    def tick(self, waited_s: float) -> list[Cue]:
         """What the player should hear now."""
         cues = []
         for take in self._takes[:]:
@@ -84,11 +84,11 @@ class Recorder:
             take.process.terminate()
             with suppress(subprocess.TimeoutExpired):
                 take.process.wait(FINISH_S)
-            take.printout.close()
+            take.output.close()
 
-    def _ended(self, take: _Take) -> list[Cue]:
-        lines, code = take.printout.lines(last=True), take.process.returncode
-        take.printout.close()
+    def _ended(self, take: _RunningTake) -> list[Cue]:
+        lines, code = take.output.lines(last=True), take.process.returncode
+        take.output.close()
         if lines:
             crashed = any(line.startswith("Traceback") for line in lines)
             log.log(logging.ERROR if crashed else logging.INFO, "\n".join(lines))
@@ -101,10 +101,10 @@ class Recorder:
         self.problem = f"The take {take.path} {what}. {why}"
         return [Cue.REFUSED]
 
-    def _start(self) -> _Take:
+    def _start(self) -> _RunningTake:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            if shutil.disk_usage(self._folder).free < LEAST_FREE_BYTES:
+            if shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
                 raise ThereminError(f"Under 1 GB is free for takes in {self._folder}. Make room.")
             # A Pi has no clock of its own, so a time can come twice.
             stem = time.strftime("%Y-%m-%d-%H%M%S")
@@ -112,16 +112,16 @@ class Recorder:
             begun = [take.path for take in self._takes]
             path = next(path for path in paths if not path.exists() and path not in begun)
             command = ["-m", "appliance", "record", str(path), f"--seconds={LONGEST_S}"]
-            printout = Printout()
+            output = OutputPipe()
             process = subprocess.Popen(
                 [sys.executable, "-P", *command],
                 stdin=subprocess.DEVNULL,
-                stdout=printout.inlet.fileno(),
+                stdout=output.inlet.fileno(),
                 stderr=subprocess.STDOUT,
             )
         except OSError as error:
             raise ThereminError(f"Cannot record into {self._folder}: {error.strerror}.") from error
-        return _Take(path, process, printout)
+        return _RunningTake(path, process, output)
 
 
 def _holds_sound(path: Path) -> bool:

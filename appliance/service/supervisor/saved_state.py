@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from appliance.calibration.geometry import Calibration
 from appliance.errors import ThereminError
-from appliance.settings.editing.backups import Played
+from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.schema import Settings
-from appliance.storage.paths import Places
+from appliance.storage.paths import AppPaths
 from appliance.storage.versioned_json import read_stored, replace_stored
-from appliance.system.rate_limit import Allowance
+from appliance.system.rate_limit import RateLimiter
 
 Content = TypeVar("Content")
 CHOOSE_AGAIN = "It starts muted. Choose the preset again, and run `theremin unmute`."
@@ -34,16 +34,16 @@ class LastGood(Struct, frozen=True):
     sound: Settings | None = None
 
 
-class Slot(Generic[Content]):
+class StoredFile(Generic[Content]):
     def __init__(
-        self, path: Path, kind: type[Content], cure: str, like: Path | None = None
+        self, path: Path, kind: type[Content], hint: str, like: Path | None = None
     ) -> None:
         """A new file gets the permissions of `like`."""
         self._path, self._kind, self._like = path, kind, like
         self.value: Content | None = None
         self.damage: str | None = None
         try:
-            self.value = read_stored(path, kind, cure)
+            self.value = read_stored(path, kind, hint)
         except ThereminError as error:
             if not isinstance(error.__cause__, FileNotFoundError | NotADirectoryError):
                 self.damage = str(error)
@@ -58,10 +58,10 @@ class Slot(Generic[Content]):
         self._saved, self.damage = self.value, None
 
 
-class PlayedSlot:
+class StoredSettingsText:
     """The text of the settings that played last. The earlier ones stay on the disk."""
 
-    def __init__(self, played: Played) -> None:
+    def __init__(self, played: SettingsHistory) -> None:
         self._played = played
         self.value = self._saved = played.last()
 
@@ -74,19 +74,19 @@ class PlayedSlot:
         self._saved = self.value
 
 
-class Memory:
-    def __init__(self, places: Places, config: Path | None = None) -> None:
+class SavedState:
+    def __init__(self, places: AppPaths, config: Path | None = None) -> None:
         config = config or places.config
         folder, again = places.state_folder, "Calibrate again."
         # A calibration moves between these two files, and keeps its permissions.
         in_use, reset = places.calibration, folder / "calibration-reset.json"
-        self.calibration = Slot(in_use, Calibration, again, like=reset)
-        self.reset_calibration = Slot(reset, Calibration, again, like=in_use)
-        self.choices = Slot(folder / "choices.json", Choices, CHOOSE_AGAIN)
-        self.last_good = Slot(folder / "last-good-settings.json", LastGood, "", config)
-        self.played = PlayedSlot(Played(config, places))
+        self.calibration = StoredFile(in_use, Calibration, again, like=reset)
+        self.reset_calibration = StoredFile(reset, Calibration, again, like=in_use)
+        self.choices = StoredFile(folder / "choices.json", Choices, CHOOSE_AGAIN)
+        self.last_good = StoredFile(folder / "last-good-settings.json", LastGood, "", config)
+        self.played = StoredSettingsText(SettingsHistory(config, places))
         self.problem: str | None = None
-        self._allowance = Allowance(30, 0.5)  # a stuck button must not wear out the SD card
+        self._limiter = RateLimiter(30, 0.5)  # a stuck button must not wear out the SD card
 
     @property
     def chosen(self) -> Choices:
@@ -98,7 +98,7 @@ class Memory:
             self.choices.value = chosen
 
     def save(self, at_once: bool = False) -> None:
-        slots: tuple[Slot | PlayedSlot, ...] = (
+        slots: tuple[StoredFile | StoredSettingsText, ...] = (
             self.reset_calibration,
             self.calibration,
             self.choices,
@@ -109,7 +109,7 @@ class Memory:
         changed = sorted((slot for slot in slots if slot.changed), key=lambda s: s.value is None)
         if not changed:
             self.problem = None
-        elif at_once or self._allowance.take(time.monotonic()):
+        elif at_once or self._limiter.take(time.monotonic()):
             try:
                 for slot in changed:
                     slot.save()

@@ -6,9 +6,9 @@ from collections import deque
 from appliance.calibration.geometry import Calibration
 from appliance.devices.audio.sound_cards import Card
 from appliance.instrument.readout import readout
-from appliance.service.control.protocol import Fault, Figures, Heard, Part
-from appliance.service.ipc.messages import AudioReport, Stage, VisionReport
-from appliance.service.supervisor.command_handler import Desk
+from appliance.service.control.protocol import Fault, Figures, Heard, Subsystem
+from appliance.service.ipc.messages import AudioReport, LatencyStage, VisionReport
+from appliance.service.supervisor.command_handler import CommandHandler
 
 TOO_DARK = "There is too little light. Aim a lamp at the hands."
 MISFIT = "The calibration is of another camera or mode, and is not in use. Calibrate again."
@@ -29,7 +29,7 @@ def state(
 ) -> str:
     if calibrating:
         return "calibrating"
-    if any(fault.part in (Part.SOUND, Part.CAMERA) for fault in faults):
+    if any(fault.part in (Subsystem.SOUND, Subsystem.CAMERA) for fault in faults):
         return "fault"
     if not vision or not audio:
         return "starting"
@@ -47,12 +47,12 @@ def calibration(stored: Calibration | None, vision: VisionReport | None) -> str:
     return f"not in use: {origin}" if vision and not vision.calibration_fits else origin
 
 
-def heard(vision: VisionReport | None, desk: Desk) -> Heard:
+def heard(vision: VisionReport | None, handler: CommandHandler) -> Heard:
     if vision is None:
-        return Heard(words="waiting for the camera")
-    if desk.calibrating:
-        return Heard(vision.hands, words="calibrating")
-    return Heard(vision.hands, *readout(vision.motion, desk.settings))
+        return Heard(message="waiting for the camera")
+    if handler.calibrating:
+        return Heard(vision.hands, message="calibrating")
+    return Heard(vision.hands, *readout(vision.motion, handler.settings))
 
 
 class History:
@@ -81,16 +81,16 @@ class History:
                 "dropped_per_s": (now.dropped - then.dropped) / span_s,
                 "network_hz": (now.network_runs - then.network_runs) / span_s,
                 "network_ms": 1000 * now.network_cpu_s / max(now.network_runs, 1),
-                "track_ms": _median_ms(then, now, Stage.TRACK),
+                "track_ms": _median_ms(then, now, LatencyStage.TRACK),
             }
         if self._audio:
             figures["delay_ms"] = 1000 * self._audio[-1].delay_s * bool(self._vision)
-            figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], Stage.RENDER)
+            figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], LatencyStage.RENDER)
         return Figures(**figures, underruns=self._audio[-1].underruns if self._audio else 0)
 
 
 def _median_ms(
-    then: VisionReport | AudioReport, now: VisionReport | AudioReport, stage: Stage
+    then: VisionReport | AudioReport, now: VisionReport | AudioReport, stage: LatencyStage
 ) -> float:
     median_s = now.timings[stage].since(then.timings[stage]).percentile_s(50)
     return 0 if math.isnan(median_s) else 1000 * median_s

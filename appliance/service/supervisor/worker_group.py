@@ -10,46 +10,46 @@ from appliance.commands import SendMidi, SendOsc
 from appliance.devices.audio.sound_cards import Card, choose
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
-from appliance.service.control.protocol import Gesture, Sound, View, Watch
+from appliance.service.control.protocol import FrameView, Gesture, SoundChunk, Watch
 from appliance.service.ipc import messages
-from appliance.service.ipc.channel import Link
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.device_settings import with_camera_of, with_card_of, without_gestures
-from appliance.service.supervisor.command_handler import Desk
-from appliance.service.supervisor.device_fallback import Fallback
+from appliance.service.supervisor.command_handler import CommandHandler
+from appliance.service.supervisor.device_fallback import DeviceFallback
 from appliance.service.supervisor.saved_state import LastGood
-from appliance.service.supervisor.worker_monitor import Keeper
+from appliance.service.supervisor.worker_monitor import WorkerMonitor
 from appliance.settings.schema import outputs
 from appliance.sound.ramp import RISE_S
 
-CARD_TURNS = 10  # between looks at which sound cards there are
+CARD_TICKS = 10  # between looks at which sound cards there are
 
 
-class Crew:
+class WorkerGroup:
     def __init__(
         self,
         stack: ExitStack,
         open_camera: CameraOpener,
         gesture_store: Path,
-        proven: LastGood,
+        last_good: LastGood,
         heard_db: float,
     ) -> None:
         """`heard_db` is the ceiling that played last."""
 
-        def link() -> Link[Any]:
-            return stack.enter_context(closing(Link()))
+        def channel() -> Channel[Any]:
+            return stack.enter_context(closing(Channel()))
 
-        def keeper(name: str, when_orphaned: signal.Signals, *arguments: object) -> Keeper:
-            return stack.enter_context(closing(Keeper(name, when_orphaned, *arguments)))
+        def monitor(name: str, when_orphaned: signal.Signals, *arguments: object) -> WorkerMonitor:
+            return stack.enter_context(closing(WorkerMonitor(name, when_orphaned, *arguments)))
 
-        self.views: Link[View] = link()
+        self.views: Channel[FrameView] = channel()
         # Not in the reports, of which only the newest counts.
-        self.gestures: Link[Gesture] = link()
-        self.sounds: Link[Sound] = link()
-        self.sends: Link[SendMidi | SendOsc] = link()
-        to_audio, to_outputs = link(), link()
+        self.gestures: Channel[Gesture] = channel()
+        self.sounds: Channel[SoundChunk] = channel()
+        self.sends: Channel[SendMidi | SendOsc] = channel()
+        to_audio, to_outputs = channel(), channel()
         # Orphaned, audio must still fade out and MIDI end its note. Vision may be stuck where only
         # SIGKILL reaches it.
-        self.vision: Keeper[messages.VisionOrders, messages.VisionReport] = keeper(
+        self.vision: WorkerMonitor[messages.VisionOrders, messages.VisionReport] = monitor(
             "vision",
             signal.SIGKILL,
             to_audio,
@@ -59,23 +59,23 @@ class Crew:
             open_camera,
             gesture_store,
         )
-        self.outputs: Keeper[messages.OutputsOrders, messages.OutputsReport] = keeper(
+        self.outputs: WorkerMonitor[messages.OutputsOrders, messages.OutputsReport] = monitor(
             "outputs", signal.SIGTERM, to_outputs, self.sends
         )
-        self.audio: Keeper[messages.AudioOrders, messages.AudioReport] = keeper(
+        self.audio: WorkerMonitor[messages.AudioOrders, messages.AudioReport] = monitor(
             "audio", signal.SIGTERM, to_audio, self.sounds
         )
-        self.camera_fallback = Fallback(with_camera_of, proven.camera)
-        self.card_fallback = Fallback(with_card_of, proven.sound)
+        self.camera_fallback = DeviceFallback(with_camera_of, last_good.camera)
+        self.card_fallback = DeviceFallback(with_card_of, last_good.sound)
         self.card: Card | None = None
         self._no_card: str | None = None
         self._asked_for: str | None = None
-        self._turns = 0
+        self._ticks = 0
         self._heard_db = self._rising_to_db = heard_db
         self._risen_s = 0.0
 
     @property
-    def keepers(self) -> tuple[Keeper, ...]:
+    def monitors(self) -> tuple[WorkerMonitor, ...]:
         return self.vision, self.audio, self.outputs
 
     @property
@@ -86,38 +86,40 @@ class Crew:
     def sound_fault(self) -> str | None:
         return None if self.card_fallback.trying else self._no_card or self.audio.fault
 
-    def order(self, desk: Desk, calibration: Calibration | None, watches: list[Watch]) -> None:
-        settings = self.card_fallback.applied(self.camera_fallback.applied(desk.settings))
-        muted, sending = desk.choices.muted, outputs.wanted(settings.midi, settings.osc)
+    def order(
+        self, handler: CommandHandler, calibration: Calibration | None, watches: list[Watch]
+    ) -> None:
+        settings = self.card_fallback.applied(self.camera_fallback.applied(handler.settings))
+        muted, sending = handler.choices.muted, outputs.wanted(settings.midi, settings.osc)
         if settings.sound.device != self._asked_for:
-            self._choose_card(settings.sound.device, desk.choices.sound_card)
+            self._choose_card(settings.sound.device, handler.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
         lean = without_gestures(settings)
         self.audio.order(
             self.card
             and messages.AudioOrders(
-                lean, self.card.device, muted, desk.cues, tapped, self._heard_db
+                lean, self.card.device, muted, handler.cues, tapped, self._heard_db
             )
         )
-        self.outputs.order(messages.OutputsOrders(lean, muted, desk.preset) if sending else None)
+        self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)
         views_hz = max((watch.views_hz for watch in watches), default=0)
         self.vision.order(
-            messages.VisionOrders(settings, calibration, desk.calibrating, views_hz, sending)
+            messages.VisionOrders(settings, calibration, handler.calibrating, views_hz, sending)
         )
 
-    def turn(self, waited_s: float, desk: Desk) -> None:
-        for keeper in self.keepers:
-            keeper.turn(waited_s)
-        self.camera_fallback.follow(self.vision, desk.settings)
-        self.card_fallback.follow(self.audio, desk.settings)
-        self._follow_ceiling(desk.settings.sound.ceiling_db, waited_s)
-        self._turns += 1
-        if self._turns % CARD_TURNS == 0:
+    def tick(self, waited_s: float, handler: CommandHandler) -> None:
+        for monitor in self.monitors:
+            monitor.tick(waited_s)
+        self.camera_fallback.follow(self.vision, handler.settings)
+        self.card_fallback.follow(self.audio, handler.settings)
+        self._follow_ceiling(handler.settings.sound.ceiling_db, waited_s)
+        self._ticks += 1
+        if self._ticks % CARD_TICKS == 0:
             self._asked_for = None
             if self._no_card:
-                self.card_fallback.failed(desk.settings, self._no_card)
+                self.card_fallback.failed(handler.settings, self._no_card)
         if self.card and self.card.name and self.card_fallback.working:
-            desk.choose(sound_card=self.card.name)
+            handler.choose(sound_card=self.card.name)
 
     def _follow_ceiling(self, ceiling_db: float, waited_s: float) -> None:
         """A card that is opened again during a rise, or for it, must not begin at its top."""

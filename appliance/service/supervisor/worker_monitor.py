@@ -5,22 +5,22 @@ import math
 import signal
 from typing import Generic, TypeVar
 
-from appliance.service.ipc.messages import Ended, Opening, Trouble
-from appliance.service.supervisor.worker_process import Child
+from appliance.service.ipc.messages import DeviceFailure, DeviceOpening, WorkerExit
+from appliance.service.supervisor.worker_process import WorkerProcess
 
 Orders = TypeVar("Orders")
 Report = TypeVar("Report")
 # Silence for this long means a frozen process. Starting takes a slow board many seconds.
 START_S, FROZEN_S = 60.0, 3.0
 LATE_S = 1.5  # a replay may pause for a second
-LEAVE_S = 2.0
+EXIT_TIMEOUT_S = 2.0
 STACKS_S = 0.5  # this long before it counts as frozen, a child is asked where it stands
 # The first failure is mended at once, and one that repeats must not take a core.
-PAUSES_S, FORGIVEN_S = (0.0, 0.5, 1.0, 2.0), 20.0
+BACKOFF_S, STABLE_S = (0.0, 0.5, 1.0, 2.0), 20.0
 log = logging.getLogger(__name__)
 
 
-class Keeper(Generic[Orders, Report]):
+class WorkerMonitor(Generic[Orders, Report]):
     """Its time is counted in turns and not by the clock, so that Ctrl-Z is no freeze."""
 
     def __init__(self, name: str, when_orphaned: signal.Signals, *arguments: object) -> None:
@@ -29,7 +29,7 @@ class Keeper(Generic[Orders, Report]):
         self.fault: str | None = None
         self.failed_devices: object = None
         self.finished = False  # its recording is over
-        self._child: Child | None = None
+        self._child: WorkerProcess | None = None
         self.orders: Orders | None = None
         self._silent_s = self._age_s = self._pause_s = 0.0
         self._patience_s, self._leaving_s = START_S, math.inf
@@ -45,12 +45,12 @@ class Keeper(Generic[Orders, Report]):
         """None means that no child is wanted."""
         if orders != self.orders and self._child:
             if orders is None:
-                self._dismiss(self._child)
+                self._stop(self._child)
             else:
                 self._child.orders.send(orders)
         self.orders = orders
 
-    def turn(self, waited_s: float) -> None:
+    def tick(self, waited_s: float) -> None:
         self.failed_devices = None
         if self._child:
             self._watch(self._child, waited_s)
@@ -64,26 +64,28 @@ class Keeper(Generic[Orders, Report]):
     def close(self) -> None:
         if child := self._child:
             child.process.terminate()
-            child.process.join(LEAVE_S)
+            child.process.join(EXIT_TIMEOUT_S)
             child.close()
-            child.process.join(LEAVE_S)
+            child.process.join(EXIT_TIMEOUT_S)
 
     def _start(self) -> None:
         self._silent_s = self._age_s = 0.0
         self._patience_s, self._leaving_s = START_S, math.inf
         try:
-            self._child = Child(self._name, self._when_orphaned, *self._arguments, self.orders)
+            self._child = WorkerProcess(
+                self._name, self._when_orphaned, *self._arguments, self.orders
+            )
         except OSError as error:
             self.fault = f"Cannot start the {self._name} process: {error.strerror}."
-            self._pause_s = PAUSES_S[-1]
+            self._pause_s = BACKOFF_S[-1]
 
-    def _watch(self, child: Child, waited_s: float) -> None:
+    def _watch(self, child: WorkerProcess, waited_s: float) -> None:
         exit_code = child.process.exitcode  # read first, so that its last word is not missed
         silent_before_s = self._silent_s
         self._silent_s, self._age_s = self._silent_s + waited_s, self._age_s + waited_s
         self._leaving_s -= waited_s
         for message in child.reports.every():
-            self._hear(message)
+            self._receive(message)
         child.pass_on_log()  # after the reports, since a traceback is sent before its fault
         if silent_before_s < self._patience_s - STACKS_S <= self._silent_s:
             child.ask_for_stacks()
@@ -100,23 +102,23 @@ class Keeper(Generic[Orders, Report]):
         child.close()
         log.debug("The %s process is over, with exit code %s.", self._name, exit_code)
         self._child = self.report = None
-        self._failures = 0 if self._age_s > FORGIVEN_S else self._failures
+        self._failures = 0 if self._age_s > STABLE_S else self._failures
         # A frozen one has made the player wait already.
-        self._pause_s = PAUSES_S[min(self._failures, len(PAUSES_S) - 1)] - self._silent_s * frozen
+        self._pause_s = BACKOFF_S[min(self._failures, len(BACKOFF_S) - 1)] - self._silent_s * frozen
         self._failures += 1
 
-    def _hear(self, message: Report | Opening | Trouble | Ended) -> None:
+    def _receive(self, message: Report | DeviceOpening | DeviceFailure | WorkerExit) -> None:
         self._silent_s, self._patience_s, self.report = 0.0, FROZEN_S, None
-        if isinstance(message, Opening):
+        if isinstance(message, DeviceOpening):
             self._patience_s = START_S
-        elif isinstance(message, Trouble):
+        elif isinstance(message, DeviceFailure):
             self.failed_devices, self.fault = message
-        elif isinstance(message, Ended):
+        elif isinstance(message, WorkerExit):
             self.fault, self.finished = message.fault, message.fault is None
-            self._leaving_s = LEAVE_S
+            self._leaving_s = EXIT_TIMEOUT_S
         else:
             self.report, self.fault, self.finished = message, None, False
 
-    def _dismiss(self, child: Child) -> None:
+    def _stop(self, child: WorkerProcess) -> None:
         child.process.terminate()
-        self._leaving_s = LEAVE_S
+        self._leaving_s = EXIT_TIMEOUT_S

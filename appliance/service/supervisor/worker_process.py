@@ -16,11 +16,11 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from appliance.errors import ThereminError
-from appliance.service.ipc.channel import Link
-from appliance.service.ipc.messages import Ended
-from appliance.service.log import OURS, PRINTED, debugging, log_cause
-from appliance.system.output_pipe import Printout
-from appliance.system.parent_death import tied_to
+from appliance.service.ipc.channel import Channel
+from appliance.service.ipc.messages import WorkerExit
+from appliance.service.log import APP_LOG, PRINTED, debugging, log_cause
+from appliance.system.output_pipe import OutputPipe
+from appliance.system.parent_death import die_with_parent
 from appliance.system.signals import stop_on_signals
 
 SHOW_STACKS = signal.SIGUSR1
@@ -31,12 +31,12 @@ class _Logs(NamedTuple):
     """The child's ends."""
 
     level: int
-    records: Link[logging.LogRecord]
+    records: Channel[logging.LogRecord]
     printed: Connection
     stacks: Connection
 
 
-class Child:
+class WorkerProcess:
     """Runs `run(stop, reports, orders, *arguments)` from `appliance.service.workers.<name>`.
 
     Only the child imports that module, which keeps its libraries out of the other processes.
@@ -44,11 +44,11 @@ class Child:
 
     def __init__(self, name: str, when_orphaned: signal.Signals, *arguments: object) -> None:
         self._name = name
-        self.reports: Link[Any] = Link()
-        self.orders: Link[Any] = Link()
-        self._records: Link[logging.LogRecord] = Link()
-        self._printed, self._stacks = Printout(), Printout()
-        level = OURS.getEffectiveLevel()
+        self.reports: Channel[Any] = Channel()
+        self.orders: Channel[Any] = Channel()
+        self._records: Channel[logging.LogRecord] = Channel()
+        self._printed, self._stacks = OutputPipe(), OutputPipe()
+        level = APP_LOG.getEffectiveLevel()
         logs = _Logs(level, self._records, self._printed.inlet, self._stacks.inlet)
         self.process = multiprocessing.get_context("spawn").Process(
             target=_main,
@@ -89,10 +89,10 @@ def _main(
     parent_pid: int,
     when_orphaned: int,
     logs: _Logs,
-    reports: Link[Any],
+    reports: Channel[Any],
     arguments: tuple,
 ) -> None:
-    if not tied_to(parent_pid, when_orphaned):
+    if not die_with_parent(parent_pid, when_orphaned):
         return
     _log_to(logs)
     try:
@@ -101,15 +101,15 @@ def _main(
             module.run(stop, reports, *arguments)
     except ThereminError as error:
         log_cause(error)
-        reports.send(Ended(str(error)))
+        reports.send(WorkerExit(str(error)))
     except Exception as error:
         log.exception("The %s process failed:", name)
         place = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(place.filename).name}:{place.lineno}"
-        reports.send(Ended(f"The {name} process failed at {where} with {error!r:.300}."))
+        reports.send(WorkerExit(f"The {name} process failed at {where} with {error!r:.300}."))
     else:
         if not stop.wanted:
-            reports.send(Ended())
+            reports.send(WorkerExit())
 
 
 def _log_to(logs: _Logs) -> None:
@@ -120,7 +120,7 @@ def _log_to(logs: _Logs) -> None:
     faulthandler.enable(logs.stacks.fileno())
     faulthandler.register(SHOW_STACKS, logs.stacks.fileno())
     logging.root.addHandler(QueueHandler(SimpleNamespace(put_nowait=logs.records.send)))
-    OURS.setLevel(logs.level)
+    APP_LOG.setLevel(logs.level)
     logging.root.setLevel(logging.INFO if debugging() else logging.WARNING)
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:INFO" if debugging() else "*:WARN")
     threading.excepthook = lambda failure: log.error(

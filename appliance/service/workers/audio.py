@@ -9,15 +9,21 @@ from functools import partial
 from typing import Any
 
 from appliance.devices.audio.speaker import Speaker, open_speaker
-from appliance.service.control.protocol import Sound
-from appliance.service.ipc.channel import Link
-from appliance.service.ipc.messages import REPORT_EVERY_S, AudioOrders, AudioReport, Stage, Tracked
+from appliance.service.control.protocol import SoundChunk
+from appliance.service.ipc.channel import Channel
+from appliance.service.ipc.messages import (
+    REPORT_EVERY_S,
+    AudioOrders,
+    AudioReport,
+    LatencyStage,
+    Tracked,
+)
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
-from appliance.service.workers.device_loop import Duty
+from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.sound_tap import SoundTap
 from appliance.sound.renderer import Renderer
 from appliance.system.priority import ask_for_real_time
-from appliance.system.signals import Stop
+from appliance.system.signals import StopFlag
 
 # Under the kernel's interrupt threads (50), which bring the card's wake-ups.
 REAL_TIME_PRIORITY = 40
@@ -25,35 +31,38 @@ FADE_S = 0.1  # the renderer's 60 ms, and time for a sound server to pass it on
 
 
 def run(
-    stop: Stop,
-    reports: Link[Any],
-    orders: Link[AudioOrders],
-    motions: Link[Tracked],
-    sounds: Link[Sound],
+    stop: StopFlag,
+    reports: Channel[Any],
+    orders: Channel[AudioOrders],
+    motions: Channel[Tracked],
+    sounds: Channel[SoundChunk],
     first: AudioOrders,
 ) -> None:
     # Before opening, so that a plugin's threads inherit it.
     real_time = ask_for_real_time(REAL_TIME_PRIORITY)
     gc.collect()
     gc.freeze()  # later collections then have almost nothing to walk
-    duty = Duty(stop, reports, orders, first)
-    duty.run(partial(_use_card, duty, motions, sounds, real_time))
+    loop = DeviceLoop(stop, reports, orders, first)
+    loop.run(partial(_use_card, loop, motions, sounds, real_time))
 
 
 def _use_card(
-    duty: Duty[AudioOrders], motions: Link[Tracked], sounds: Link[Sound], real_time: bool
+    loop: DeviceLoop[AudioOrders],
+    motions: Channel[Tracked],
+    sounds: Channel[SoundChunk],
+    real_time: bool,
 ) -> None:
-    device, sound = duty.orders.device, duty.orders.settings.sound
+    device, sound = loop.orders.device, loop.orders.settings.sound
     period = PeriodChoice(sound.period_frames)
     report: AudioReport | None = None
-    while not duty.over:
+    while not loop.over:
         with open_speaker(device, sound.rate_hz, period.frames) as speaker:
-            report = report or AudioReport(duty.devices, speaker.mode, real_time)
+            report = report or AudioReport(loop.devices, speaker.mode, real_time)
             report.mode = speaker.mode
-            renderer = Renderer(duty.orders.settings, speaker.mode.rate_hz, duty.orders.heard_db)
-            renderer.mute(duty.orders.muted)
+            renderer = Renderer(loop.orders.settings, speaker.mode.rate_hz, loop.orders.heard_db)
+            renderer.mute(loop.orders.muted)
             tap = SoundTap(sounds, speaker.mode.rate_hz)
-            writer = _Writer(duty, speaker, renderer, motions, tap, report)
+            writer = _Writer(loop, speaker, renderer, motions, tap, report)
             while not writer.play():
                 report.underruns += 1
                 report.last_underrun_s = time.monotonic()
@@ -63,10 +72,10 @@ def _use_card(
 
 @dataclass
 class _Writer:
-    duty: Duty[AudioOrders]
+    loop: DeviceLoop[AudioOrders]
     speaker: Speaker
     renderer: Renderer
-    motions: Link[Tracked]
+    motions: Channel[Tracked]
     tap: SoundTap
     report: AudioReport
 
@@ -77,20 +86,20 @@ class _Writer:
         self.renderer.restart()
         self.tap.flush()
         self.speaker.prefill()
-        while not self.duty.over:
+        while not self.loop.over:
             if not self._play_period(clock, self.motions.newest):
                 return False
-            self._obey()  # after the write, where there is most time
-        self.renderer.hush()
+            self._apply()  # after the write, where there is most time
+        self.renderer.fade_out()
         for _ in range(math.ceil((FADE_S + mode.buffer_s) / mode.period_s)):
             if not self._play_period(clock, lambda: None):
                 break
         return True
 
-    def _obey(self) -> None:
-        before = self.duty.orders
-        if self.duty.news():
-            orders = self.duty.orders
+    def _apply(self) -> None:
+        before = self.loop.orders
+        if self.loop.poll_orders():
+            orders = self.loop.orders
             self.renderer.mute(orders.muted)
             if orders.settings != before.settings:
                 self.renderer.configure(orders.settings)
@@ -100,31 +109,31 @@ class _Writer:
             if not orders.tapped:
                 self.tap.flush()
 
-    def _play_period(self, clock: SoundClock, news: Callable[[], Tracked | None]) -> bool:
+    def _play_period(self, clock: SoundClock, poll_orders: Callable[[], Tracked | None]) -> bool:
         queued_s = self.speaker.wait()
         if queued_s is None:
             return False
         now_s = time.monotonic()
         sound_s = clock.next_block_s(now_s + queued_s)
-        if tracked := news():
+        if tracked := poll_orders():
             self.renderer.accept(tracked.motion, tracked.sent_s)
         samples = self.renderer.render(now_s, sound_s, self.speaker.mode.period_frames)
         if not self.speaker.write(samples):
             return False
         self._measure(tracked, now_s, sound_s)
-        if self.duty.orders.tapped:
+        if self.loop.orders.tapped:
             self.tap.add(samples, sound_s)
         return True
 
     def _measure(self, tracked: Tracked | None, began_s: float, sound_s: float) -> None:
         report, written_s = self.report, time.monotonic()
-        report.timings[Stage.RENDER].add(written_s - began_s)
-        report.timings[Stage.QUEUE].add(sound_s - written_s)
+        report.timings[LatencyStage.RENDER].add(written_s - began_s)
+        report.timings[LatencyStage.QUEUE].add(sound_s - written_s)
         if tracked:
             report.delay_s = sound_s - tracked.captured_s
-            report.timings[Stage.HANDOVER].add(began_s - tracked.sent_s)
-            report.timings[Stage.FRAME_TO_WRITE].add(written_s - tracked.received_s)
-            report.timings[Stage.CAPTURE_TO_SOUND].add(report.delay_s)
+            report.timings[LatencyStage.HANDOVER].add(began_s - tracked.sent_s)
+            report.timings[LatencyStage.FRAME_TO_WRITE].add(written_s - tracked.received_s)
+            report.timings[LatencyStage.CAPTURE_TO_SOUND].add(report.delay_s)
         if written_s - report.time_s >= REPORT_EVERY_S:
             report.time_s, report.cpu_s = written_s, time.process_time()
-            self.duty.report(report)
+            self.loop.report(report)

@@ -6,24 +6,26 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from appliance.errors import ThereminError
-from appliance.service.ipc.channel import Link
-from appliance.service.ipc.messages import AudioOrders, Opening, Trouble, VisionOrders
+from appliance.service.ipc.channel import Channel
+from appliance.service.ipc.messages import AudioOrders, DeviceFailure, DeviceOpening, VisionOrders
 from appliance.service.log import log_cause
-from appliance.system.signals import Stop
+from appliance.system.signals import StopFlag
 
 Orders = TypeVar("Orders", AudioOrders, VisionOrders)
 
 # Trying again here is far quicker than starting a process. But libcamera and ALSA's plugins keep
 # what they once found, so a fresh process takes over now and then.
-RETRY_S, MOST_TRIES = 0.5, 60
+RETRY_S, MAX_TRIES = 0.5, 60
 log = logging.getLogger(__name__)
 
 
-class Duty(Generic[Orders]):
-    def __init__(self, stop: Stop, reports: Link[Any], orders: Link[Orders], first: Orders) -> None:
+class DeviceLoop(Generic[Orders]):
+    def __init__(
+        self, stop: StopFlag, reports: Channel[Any], orders: Channel[Orders], first: Orders
+    ) -> None:
         self.orders: Orders = first
         self._stop, self._reports = stop, reports
-        self._link: Link[Orders] = orders
+        self._channel: Channel[Orders] = orders
         self.devices = first.devices  # those that are open
         self._changed = self._worked = False
 
@@ -32,9 +34,9 @@ class Duty(Generic[Orders]):
         """Whether to close the device."""
         return self._stop.wanted or self._changed
 
-    def news(self) -> bool:
+    def poll_orders(self) -> bool:
         """Take the newest orders. True if there are any."""
-        if orders := self._link.newest():
+        if orders := self._channel.newest():
             self.orders, self._changed = orders, orders.devices != self.devices
         return orders is not None
 
@@ -46,18 +48,18 @@ class Duty(Generic[Orders]):
         """`work` opens the device and uses it until `over`, or until its recording ends."""
         tries = 0
         while not self._stop.wanted:
-            self.news()
+            self.poll_orders()
             self.devices, self._changed, self._worked = self.orders.devices, False, False
             log.debug("Opening a device, try %d, with %s", tries + 1, self.devices)
-            self._reports.send(Opening())
+            self._reports.send(DeviceOpening())
             try:
                 work()
                 if not self.over:
                     return
             except ThereminError as error:
                 tries += 1
-                if self._worked or tries == MOST_TRIES:
+                if self._worked or tries == MAX_TRIES:
                     raise
                 log_cause(error)
-                self._reports.send(Trouble(self.devices, str(error)))
+                self._reports.send(DeviceFailure(self.devices, str(error)))
                 time.sleep(RETRY_S)

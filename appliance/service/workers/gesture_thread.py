@@ -9,7 +9,7 @@ from msgspec import msgpack
 
 from appliance.errors import ThereminError
 from appliance.gestures.arming import Arming
-from appliance.gestures.detector import Judge, Watcher
+from appliance.gestures.detector import Classifier, GestureDetector
 from appliance.gestures.matching.recogniser import Recogniser
 from appliance.gestures.store import read_store
 from appliance.service.control.protocol import Gesture
@@ -22,18 +22,18 @@ from appliance.vision.hands import Hands
 from appliance.vision.scheduler import yield_to_tracking
 
 SHORTEST_STEP_S = 0.022  # a fast camera's other frames would tell nothing more
-MOST_WAITING = 30  # frames; a worker that is further behind loses the oldest
+MAX_WAITING = 30  # frames; a worker that is further behind loses the oldest
 BREAK_S = 1.0  # without frames, as for a calibration; nothing from before it counts
 STORE_EVERY_S = 0.5
-LEAVE_S = 0.5  # it writes nothing, so one that is still loading is left behind
-_CURE = "Run `theremin gestures teach NAME`, or change the setting."
+EXIT_TIMEOUT_S = 0.5  # it writes nothing, so one that is still loading is left behind
+_HINT = "Run `theremin gestures teach NAME`, or change the setting."
 
 
-class Gesturing:
+class LiveGestures:
     def __init__(self, settings: Settings, store: Path) -> None:
         self.latest: Gesture | None = None
         self.problem: str | None = None
-        self._worker = _Worker(settings, store)
+        self._worker = _GestureThread(settings, store)
         self._passed_s, self._playing = -math.inf, False
         self.configure(settings)
 
@@ -46,7 +46,7 @@ class Gesturing:
             self._worker.start()
         self._worker.wake.set()
 
-    def see(self, frame: Frame, hands: Hands) -> Gesture | None:
+    def update(self, frame: Frame, hands: Hands) -> Gesture | None:
         """Gives each gesture once."""
         if not self._enabled:
             return None
@@ -72,24 +72,24 @@ class Gesturing:
         self._worker.closing = True
         self._worker.wake.set()
         if self._worker.ident is not None:
-            self._worker.join(LEAVE_S)
+            self._worker.join(EXIT_TIMEOUT_S)
 
 
-class _Worker(threading.Thread):
+class _GestureThread(threading.Thread):
     """Each attribute has one writer, and a deque's two ends are safe to share."""
 
     def __init__(self, settings: Settings, store: Path) -> None:
         super().__init__(name="gestures", daemon=True)
         self.settings, self._store = settings, store
         self.interruptions = 0  # by a second hand
-        self.waiting: deque[tuple[Frame, Hands, int]] = deque(maxlen=MOST_WAITING)
-        self.found: deque[tuple[Gesture, int]] = deque(maxlen=MOST_WAITING)
+        self.waiting: deque[tuple[Frame, Hands, int]] = deque(maxlen=MAX_WAITING)
+        self.found: deque[tuple[Gesture, int]] = deque(maxlen=MAX_WAITING)
         self.wake, self.closing = threading.Event(), False
         self.problem: str | None = None
         self._serial, self._seen_s, self._checked_s = 0, -math.inf, -math.inf
         self._loaded: object = None  # what the network and the recogniser were made from
-        self._parts: tuple[Network, Judge] | None = None
-        self._watching: tuple[Watcher, Arming, int] | None = None
+        self._parts: tuple[Network, Classifier] | None = None
+        self._detection: tuple[GestureDetector, Arming, int] | None = None
 
     def run(self) -> None:
         yield_to_tracking()
@@ -99,26 +99,32 @@ class _Worker(threading.Thread):
                 if not self.waiting and self.settings.gestures.enabled:
                     self._load()
                 while self.waiting and not self.closing:
-                    self._see(*self.waiting.popleft())
+                    self._update(*self.waiting.popleft())
         except Exception as error:
             self.problem = f"Gestures have stopped: {error!r}. Restart the theremin."
             raise
 
-    def _see(self, frame: Frame, hands: Hands, interruptions: int) -> None:
+    def _update(self, frame: Frame, hands: Hands, interruptions: int) -> None:
         if abs(frame.time_s - self._checked_s) > STORE_EVERY_S:
             self._checked_s = frame.time_s
             self._load()
         broken, self._seen_s = abs(frame.time_s - self._seen_s) > BREAK_S, frame.time_s
         if not self._parts or interruptions != self.interruptions:
             return
-        if broken or not self._watching or self._watching[2] != interruptions:
-            self._watching = Watcher(*self._parts), Arming(self.settings.gestures), interruptions
-        watcher, arming, _ = self._watching
-        made = watcher.see(frame, hands, may_look=not self.waiting)
-        for call in arming.see(frame.time_s, made, watcher):
+        if broken or not self._detection or self._detection[2] != interruptions:
+            self._detection = (
+                GestureDetector(*self._parts),
+                Arming(self.settings.gestures),
+                interruptions,
+            )
+        detector, arming, _ = self._detection
+        detected = detector.update(frame, hands, may_observe=not self.waiting)
+        for event in arming.update(frame.time_s, detected, detector):
             self._serial += 1
-            example = msgpack.encode(call.made.example)
-            gesture = Gesture(self._serial, call.made.name, example, call.commanding, call.arming)
+            example = msgpack.encode(event.detected.example)
+            gesture = Gesture(
+                self._serial, event.detected.name, example, event.commanding, event.arming
+            )
             self.found.append((gesture, interruptions))
 
     def _load(self) -> None:
@@ -126,21 +132,21 @@ class _Worker(threading.Thread):
         wanted = stamp(self._store), gestures, model
         if wanted == self._loaded:
             return
-        self._loaded, self._parts, self._watching = wanted, None, None
+        self._loaded, self._parts, self._detection = wanted, None, None
         try:
             # With the store unread, a built-in gesture could stand in for a taught one of its name.
             recogniser = Recogniser(read_store(self._store), gestures.in_use())
-            self._parts = Network(model), recogniser.judge
+            self._parts = Network(model), recogniser.classify
         except ThereminError as error:
             self.problem = str(error)
             return
         missing = sorted(gestures.bound().keys() - recogniser.names)
         if folded(gestures.arm) not in recogniser.poses:
             self.problem = (
-                f"gestures.arm names {gestures.arm!r}, which is not a known pose. {_CURE}"
+                f"gestures.arm names {gestures.arm!r}, which is not a known pose. {_HINT}"
             )
         elif missing:
             names = ", ".join(map(repr, missing[:5]))
-            self.problem = f"gestures.actions binds {names}, which has not been taught. {_CURE}"
+            self.problem = f"gestures.actions binds {names}, which has not been taught. {_HINT}"
         else:
             self.problem = None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from appliance.errors import ThereminError
 from appliance.midi_osc.midi_bytes import ACTIVE_SENSING, all_notes_off
 from appliance.midi_osc.midi_stream import MidiStream
-from appliance.midi_osc.sampler import Reading
+from appliance.midi_osc.sampler import ControlReading
 from appliance.settings.schema import Settings
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class MidiOutput:
         self._port: MidiPort | None = None
         self._device: Address | None = None
         self._device_name = ""
-        self._greeted: set[Address] = set()
+        self._synced: set[Address] = set()
         self._fault: str | None = None
         self._now_s = self._searched_s = self._sent_s = -math.inf
         self._missed_s: float | None = None
@@ -45,15 +45,15 @@ class MidiOutput:
 
     def configure(self, settings: Settings) -> None:
         if settings.midi.device != self._midi.device:
-            self._send(self._stream.farewell())
+            self._send(self._stream.shutdown())
             if self._port and self._device:
                 self._port.disconnect(self._device)
-                self._greeted.discard(self._device)
+                self._synced.discard(self._device)
             self._device, self._fault, self._searched_s = None, None, -math.inf
         self._midi = settings.midi
         self._send(self._stream.configure(settings))
 
-    def follow(self, reading: Reading) -> None:
+    def follow(self, reading: ControlReading) -> None:
         self._now_s = reading.time_s
         self._send(self._stream.follow(reading))
 
@@ -71,10 +71,10 @@ class MidiOutput:
         if self._port:
             if now_s - self._sent_s >= SENSE_AFTER_S:
                 self._send([ACTIVE_SENSING])
-            self._greet(self._port)
+            self._resync(self._port)
 
     def close(self) -> None:
-        self._send(self._stream.farewell())
+        self._send(self._stream.shutdown())
         if self._port:
             self._port.close()
 
@@ -83,27 +83,27 @@ class MidiOutput:
             self._port = self._port or _open_port()
             if self._midi.device.strip() and self._device not in self._port.receivers():
                 # Plugged in again, it may have its old address but none of its old state.
-                self._greeted -= {self._device}
+                self._synced -= {self._device}
                 self._device = None
                 self._device, self._device_name = self._port.connect(self._midi.device)
             self._fault = None
         except ThereminError as error:
             self._fault = str(error)
 
-    def _greet(self, port: "MidiPort") -> None:
+    def _resync(self, port: "MidiPort") -> None:
         receivers = port.receivers()
-        for gone in self._greeted - receivers:
+        for gone in self._synced - receivers:
             port.send(all_notes_off(), gone)  # reaches a program that was disconnected mid-note
         if self._missed_s is not None and self._now_s - self._missed_s > RECOVERED_S:
             # ALSA does not say who stalled, and throws away all that was queued for it.
             self._missed_s = None
-            self._greeted.clear()
-        if newcomers := receivers - self._greeted:
-            greeting = self._stream.greeting()
-            for newcomer in newcomers:
-                if not port.send(greeting, newcomer):
+            self._synced.clear()
+        if unsynced := receivers - self._synced:
+            resync = self._stream.resync()
+            for receiver in unsynced:
+                if not port.send(resync, receiver):
                     self._missed_s = self._now_s
-        self._greeted = receivers
+        self._synced = receivers
 
     def _send(self, messages: list[bytes]) -> None:
         if self._port and messages:

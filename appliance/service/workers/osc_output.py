@@ -4,7 +4,7 @@ import math
 
 from appliance.devices.osc import OscSender
 from appliance.midi_osc.osc_packets import NO_HANDS, Positions, one_off_packet, stream_packets
-from appliance.midi_osc.sampler import Reading
+from appliance.midi_osc.sampler import ControlReading
 
 REPEAT_S = 0.1
 POSITIONS_LAST_S = 0.5
@@ -15,7 +15,7 @@ class OscOutput:
         self.destination = host, port
         self._sender = OscSender(host, port, now_s)
         self._positions = NO_HANDS
-        self._sent = Reading(-math.inf, None, 0)
+        self._sent = ControlReading(-math.inf, None, 0)
         self._now_s = self._seen_s = now_s
 
     @property
@@ -28,7 +28,7 @@ class OscOutput:
     def problem(self) -> str | None:
         return self._sender.problem
 
-    def follow(self, reading: Reading, positions: Positions | None) -> None:
+    def follow(self, reading: ControlReading, positions: Positions | None) -> None:
         """`positions` is given when a frame has just come."""
         self._now_s = reading.time_s
         if positions:
@@ -44,5 +44,5 @@ class OscOutput:
         self._sender.send([one_off_packet(path, arguments)], self._now_s)
 
     def close(self) -> None:
-        self.follow(Reading(self._now_s, None, 0), NO_HANDS)
+        self.follow(ControlReading(self._now_s, None, 0), NO_HANDS)
         self._sender.close()

@@ -9,43 +9,43 @@ from contextlib import closing
 from appliance.commands import SendMidi, SendOsc
 from appliance.errors import ThereminError
 from appliance.midi_osc.sampler import STEP_S, Sampler
-from appliance.service.ipc.channel import Link
+from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import REPORT_EVERY_S, OutputsOrders, OutputsReport, Tracked
 from appliance.service.workers.midi_output import MidiOutput
 from appliance.service.workers.osc_output import OscOutput
-from appliance.system.priority import ask_for_precedence
-from appliance.system.signals import Stop
+from appliance.system.priority import raise_priority
+from appliance.system.signals import StopFlag
 
 REFUSAL_SHOWN_S = 10.0
 
 
 def run(
-    stop: Stop,
-    reports: Link[OutputsReport],
-    orders: Link[OutputsOrders],
-    motions: Link[Tracked],
-    sends: Link[SendMidi | SendOsc],
+    stop: StopFlag,
+    reports: Channel[OutputsReport],
+    orders: Channel[OutputsOrders],
+    motions: Channel[Tracked],
+    sends: Channel[SendMidi | SendOsc],
     first: OutputsOrders,
 ) -> None:
-    ask_for_precedence()
+    raise_priority()
     gc.freeze()
-    report_s, news = -math.inf, (motions.fileno(), orders.fileno(), sends.fileno())
-    with closing(Sending(first, time.monotonic())) as sending:
+    report_s, inputs = -math.inf, (motions.fileno(), orders.fileno(), sends.fileno())
+    with closing(OutputGroup(first, time.monotonic())) as group:
         while not stop.wanted:
             if newer := orders.newest():
-                sending.obey(newer, time.monotonic())
+                group.apply(newer, time.monotonic())
             tracked, now_s = motions.newest(), time.monotonic()
             if now_s >= report_s:
                 report_s = now_s + REPORT_EVERY_S
-                reports.send(sending.keep_up(now_s))
-            sending.step(tracked, now_s)
+                reports.send(group.keep_up(now_s))
+            group.step(tracked, now_s)
             for command in sends.every():
-                sending.one_off(command, now_s)
-            wake_s = report_s if sending.resting else now_s + STEP_S
-            select.select(news, [], [], max(wake_s - time.monotonic(), 0))
+                group.one_off(command, now_s)
+            wake_s = report_s if group.resting else now_s + STEP_S
+            select.select(inputs, [], [], max(wake_s - time.monotonic(), 0))
 
 
-class Sending:
+class OutputGroup:
     """Whichever of MIDI and OSC the orders ask for. Closing it ends every note."""
 
     def __init__(self, orders: OutputsOrders, now_s: float) -> None:
@@ -54,13 +54,13 @@ class Sending:
         self._midi: MidiOutput | None = None
         self._osc: OscOutput | None = None
         self._refusal, self._refused_s = "", -math.inf
-        self.obey(orders, now_s)
+        self.apply(orders, now_s)
 
     @property
     def resting(self) -> bool:
         return self._sampler.resting
 
-    def obey(self, orders: OutputsOrders, now_s: float) -> None:
+    def apply(self, orders: OutputsOrders, now_s: float) -> None:
         before, self._orders, settings = self._orders, orders, orders.settings
         self._sampler.controls.muted = orders.muted
         if settings != before.settings:

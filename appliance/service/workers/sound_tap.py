@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.service.control.protocol import Sound
-from appliance.service.ipc.channel import Link
+from appliance.service.control.protocol import SoundChunk
+from appliance.service.ipc.channel import Channel
 
 PIECE_S = 0.05
 
 
 class SoundTap:
-    def __init__(self, link: Link[Sound], rate_hz: int) -> None:
-        self._link, self._rate_hz = link, rate_hz
+    def __init__(self, channel: Channel[SoundChunk], rate_hz: int) -> None:
+        self._channel, self._rate_hz = channel, rate_hz
         self._piece, self._time_s = bytearray(), 0.0
 
     def add(self, samples: NDArray[np.float32], sound_s: float) -> None:
@@ -24,5 +24,5 @@ class SoundTap:
     def flush(self) -> None:
         """Call it at a break in the sound, since a piece has only one time."""
         if self._piece:
-            self._link.send(Sound(self._time_s, self._rate_hz, bytes(self._piece)))
+            self._channel.send(SoundChunk(self._time_s, self._rate_hz, bytes(self._piece)))
             self._piece.clear()

@@ -8,17 +8,17 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.settings.file.entries import read_text
 from appliance.storage.atomic import mode_of, write_durably
-from appliance.storage.paths import Places, places
+from appliance.storage.paths import AppPaths, app_paths
 
-MOST_COPIES = 100
+MAX_COPIES = 100
 
 
-class Played:
-    def __init__(self, config: Path, where: Places | None = None) -> None:
+class SettingsHistory:
+    def __init__(self, config: Path, where: AppPaths | None = None) -> None:
         self._config = config
         # Each --config file has a folder of its own.
         digest = hashlib.sha256(os.fsencode(os.path.abspath(config))).hexdigest()[:12]
-        self._folder = (where or places()).played / digest
+        self._folder = (where or app_paths()).played / digest
 
     def copies(self) -> list[Path]:
         """The one that played last comes first."""
@@ -40,7 +40,7 @@ class Played:
         try:
             write_durably(path, content, mode_of(self._config))
             others = [copy for copy in copies if copy.read_bytes() != content]
-            for copy in set(copies) - set(others[: MOST_COPIES - 1]):
+            for copy in set(copies) - set(others[: MAX_COPIES - 1]):
                 copy.unlink()
         except OSError as error:
             raise ThereminError(

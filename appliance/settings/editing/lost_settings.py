@@ -21,14 +21,14 @@ LEVELS = CEILING, KEYS["tuning.preview_db"]
 _HALF_A_LEVEL = re.compile(r"""_db["']?\s*=\s*-\d\Z""", re.IGNORECASE)
 
 
-class Comparison:
+class LossCheck:
     """Of a file's text, which is None if there is no file, with the text that played last."""
 
     def __init__(self, source: Source, text: str | None, played: str | None) -> None:
         self._source, self._text, self._played = source, text, played or ""
         self._new, self._old = written(source, text), written(source, played)
 
-    def remnant(self) -> str | None:
+    def truncation(self) -> str | None:
         """What has become of the file, if nobody can have meant to leave it so."""
         if self._old and self._text is None:
             return "is gone"
@@ -53,12 +53,12 @@ class Comparison:
             if not name.preset or Name(name.preset).folded in self._new
         ]
 
-    def objection(self, chosen: str = PLAIN) -> str | None:
-        """Why the text may not play while this preset is chosen, with the cure."""
+    def refusal(self, chosen: str = PLAIN) -> str | None:
+        """Why the text may not play while this preset is chosen, and what to do about it."""
         path, restore = self._source.path, f"`{self._source.command('restore')}`"
-        if remnant := self.remnant():
+        if truncation := self.truncation():
             return (
-                f"{path} {remnant}. Save it whole, or run {restore} for the settings that played "
+                f"{path} {truncation}. Save it whole, or run {restore} for the settings that played "
                 f"last, or `{self._source.command('reset')}` for the defaults."
             )
         for name, value, _ in self.unstated_rises():

@@ -7,15 +7,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from appliance.errors import ThereminError
-from appliance.settings.editing.backups import Played
-from appliance.settings.editing.lost_settings import Comparison
+from appliance.settings.editing.backups import SettingsHistory
+from appliance.settings.editing.lost_settings import LossCheck
 from appliance.settings.editing.toml_edit import with_value
 from appliance.settings.file.documents import Parts
 from appliance.settings.file.entries import read_text
 from appliance.settings.file.names import folded
 from appliance.settings.file.sample import sample
 from appliance.settings.file.source import Source
-from appliance.storage.atomic import mode_of, turn_to_write, write_durably
+from appliance.storage.atomic import mode_of, write_durably, write_lock
 from appliance.storage.paths import BOX
 
 
@@ -30,19 +30,19 @@ def change(source: Source, edit: Callable[[str], str], resetting: Parts | None =
 
 def rescue(source: Source, text: str | None) -> tuple[str | None, list[str]]:
     """The text that played last, if only a remnant of the file is left, and a note of that."""
-    played = Played(source.path).last()
-    remnant = played and Comparison(source, text, played).remnant()
-    if remnant and (text is None or _is_valid(source, text)):
-        return played, [f"{source.path} {remnant}, so this starts from what played last."]
+    played = SettingsHistory(source.path).last()
+    truncation = played and LossCheck(source, text, played).truncation()
+    if truncation and (text is None or _is_valid(source, text)):
+        return played, [f"{source.path} {truncation}, so this starts from what played last."]
     return None, []
 
 
 def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> list[str]:
     """Call it under the lock. Gives what else the owner should know."""
-    played, notes = Played(source.path), []
+    played, notes = SettingsHistory(source.path), []
     if resetting is not None:
         # The instrument raises a level only to a number that it finds in the file.
-        for name, level_db, _ in Comparison(source, text, played.last()).unstated_rises():
+        for name, level_db, _ in LossCheck(source, text, played.last()).unstated_rises():
             if name.folded[: len(resetting)] == folded(resetting):
                 text = with_value(text, name, level_db)
                 notes.append(f"It will be louder: {name} rises to {level_db:g} dB.")
@@ -62,8 +62,8 @@ def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> 
 def check(source: Source, text: str) -> None:
     """Raises the reason, if the instrument would not play this text."""
     source.parse(text)
-    if objection := Comparison(source, text, Played(source.path).last()).objection():
-        raise ThereminError(objection)
+    if refusal := LossCheck(source, text, SettingsHistory(source.path).last()).refusal():
+        raise ThereminError(refusal)
 
 
 def keep_beside(path: Path, content: bytes, like: Path) -> Path:
@@ -83,7 +83,7 @@ def write_copy(path: Path, content: bytes, like: Path) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    with writing(path), turn_to_write(path):
+    with writing(path), write_lock(path):
         yield
 
 
@@ -98,10 +98,10 @@ def writing(path: Path) -> Iterator[None]:
                 path.open("ab").close()
         yield
     except OSError as error:
-        cure = "Check that it is yours to write, and that the disk has room."
+        hint = "Check that it is yours to write, and that the disk has room."
         if isinstance(error, PermissionError) and path == BOX.config:
-            cure = "Run the command with sudo."
-        raise ThereminError(f"Cannot write {path}: {error.strerror}. {cure}") from None
+            hint = "Run the command with sudo."
+        raise ThereminError(f"Cannot write {path}: {error.strerror}. {hint}") from None
 
 
 def _is_valid(source: Source, text: str) -> bool:

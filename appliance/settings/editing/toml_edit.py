@@ -13,23 +13,23 @@ from tomlkit.items import Comment, InlineTable, Item, Key, Table
 from appliance.errors import ThereminError
 from appliance.settings.file.documents import (
     BYTE_ORDER_MARK,
-    Document,
     Parts,
-    Rejected,
+    TomlDocument,
+    TomlError,
     joined,
     lines_of,
     sections,
 )
 from appliance.settings.file.names import Name, folded, resolve
-from appliance.settings.file.toml_repair import mended, only_path, toml
+from appliance.settings.file.toml_repair import only_path, repaired, toml
 from appliance.settings.file.values import as_toml, as_toml_key
 
-MOST_REJECTED = 100  # lines of one section that one change may turn into comments
+MAX_REJECTED = 100  # lines of one section that one change may turn into comments
 
 
 def with_value(text: str, name: Name, value: object) -> str:
     """The old value need not be valid, so this can mend a file."""
-    page = _Page(text, lambda path: path == name.folded)
+    page = _EditableText(text, lambda path: path == name.folded)
     if same := [pair for pair in page.pairs() if _path(pair.parts) == name.folded]:
         same[0].set(value)
         for extra in same[1:]:
@@ -45,7 +45,7 @@ def without(text: str, parts: Parts) -> str:
     def wanted(path: Parts) -> bool:
         return path[: len(parts)] == folded(parts)
 
-    page = _Page(text, wanted)
+    page = _EditableText(text, wanted)
     for pair in list(page.pairs()):
         if wanted(_path(pair.parts)) and not (pair.inline and wanted(_path(pair.parts[:-1]))):
             name = _name(pair.parts)
@@ -88,12 +88,12 @@ class _Section(NamedTuple):
         return _pairs(self.header, self.body, False) if self.body is not None else iter(())
 
 
-class _Page:
+class _EditableText:
     """tomlkit gets each section by itself, since it too refuses one that comes twice."""
 
     def __init__(self, text: str, is_target: Callable[[Parts], bool]) -> None:
         self._text, typed = text, lines_of(text)
-        lines = typed if toml(joined(typed)) is not None else list(map(mended, typed))
+        lines = typed if toml(joined(typed)) is not None else list(map(repaired, typed))
         self._as_typed = {new: old for new, old in zip(lines, typed, strict=True) if new != old}
         self.sections = [_section(document, is_target) for document in sections(lines)]
 
@@ -122,7 +122,7 @@ class _Page:
                 pair.item.append(first, tomlkit.value(as_toml(value)))
                 return
         home = name.parts[:2] if name.preset else name.parts[:-1]
-        kin = [
+        related = [
             section
             for section in self.sections
             if section.body is not None and _is_above(section.header, name)
@@ -131,20 +131,20 @@ class _Page:
                 for path in (folded(section.header), *(_path(p.parts) for p in section.pairs()))
             )
         ]
-        if not kin:
-            kin = [_Section(home, ["", f"[{as_toml_key(*home)}]"], tomlkit.document())]
-            self.sections += kin
-        _insert(max(kin, key=lambda section: len(section.header)), name, value)
+        if not related:
+            related = [_Section(home, ["", f"[{as_toml_key(*home)}]"], tomlkit.document())]
+            self.sections += related
+        _insert(max(related, key=lambda section: len(section.header)), name, value)
 
 
-def _section(document: Document, is_target: Callable[[Parts], bool]) -> _Section:
+def _section(document: TomlDocument, is_target: Callable[[Parts], bool]) -> _Section:
     header, lines = document.header, document.lines
-    for _ in range(MOST_REJECTED):
+    for _ in range(MAX_REJECTED):
         try:
             document.read()
             split = 1 if header else 0
             return _Section(header, lines[:split], tomlkit.parse(joined(lines[split:])))
-        except Rejected as rejected:
+        except TomlError as rejected:
             if not is_target(_path(rejected.parts)):
                 break
             number = rejected.line - document.first_line
@@ -174,7 +174,7 @@ def _insert(section: _Section, name: Name, value: object) -> None:
         start = stop = next(others, len(body))
     default = name.key.default.get(name.item) if name.item else name.key.default
     for number, (_, item) in enumerate(body):
-        hint: Any = isinstance(item, Comment) and toml(mended(item.trivia.comment[1:]))
+        hint: Any = isinstance(item, Comment) and toml(repaired(item.trivia.comment[1:]))
         if hint and _path(section.header + only_path(hint)) == name.folded:
             for part in (parts := only_path(hint)):
                 hint = hint[part]

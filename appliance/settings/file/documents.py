@@ -13,23 +13,23 @@ from typing import Any, NamedTuple
 
 from appliance.errors import ThereminError
 from appliance.settings.file.names import brief
-from appliance.settings.file.toml_repair import ASSIGNMENT, key_parts, mended, only_path, toml
+from appliance.settings.file.toml_repair import ASSIGNMENT, key_parts, only_path, repaired, toml
 
 BYTE_ORDER_MARK = "\ufeff"
-MOST_LINES = 20_000
+MAX_LINES = 20_000
 # tomllib takes quadratic time and memory over the parts of one key.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 Parts = tuple[str, ...]
 
 
-class Rejected(ThereminError):
-    def __init__(self, words: str, line: int, parts: Parts = ()) -> None:
-        super().__init__(words)
+class TomlError(ThereminError):
+    def __init__(self, message: str, line: int, parts: Parts = ()) -> None:
+        super().__init__(message)
         self.line, self.parts = line, parts  # lines count from 0
 
 
-class Document(NamedTuple):
+class TomlDocument(NamedTuple):
     first_line: int
     lines: list[str]
 
@@ -55,7 +55,7 @@ class Document(NamedTuple):
 
         return self.first_line + starts[bisect_left(starts[1:], True, key=has_key)]
 
-    def _rejected(self, complaint: str) -> Rejected:
+    def _rejected(self, complaint: str) -> TomlError:
         lines, place = self.lines, re.search(r"\(at line (\d+)", complaint)
         number = int(place[1]) - 1 if place else len(lines) - 1
         if not place or toml(joined(lines[:number])) is None:  # a value began further up
@@ -65,30 +65,30 @@ class Document(NamedTuple):
         parts = self.header + (key_parts(pair["key"]) if pair else ())
         name, value = brief(".".join(parts)), pair["value"].strip() if pair else ""
         if not pair:
-            cure = "Write [section], or key = value, or begin a comment with #."
-            words = f"{brief(line.strip())!r} is not a setting. {cure}"
+            hint = "Write [section], or key = value, or begin a comment with #."
+            message = f"{brief(line.strip())!r} is not a setting. {hint}"
         elif complaint.startswith("Cannot"):  # overwrite a value, or add to a finished table
-            words = f"{name} is already set further up. Remove one of them."
+            message = f"{name} is already set further up. Remove one of them."
         elif value[:1] in ("", "#"):
-            words = f"{name} has no value. Give one, or put # before the line."
+            message = f"{name} has no value. Give one, or put # before the line."
         else:
-            cure = 'Close each quote and bracket, as in "text" or [0, 2, 4].'
-            words = f"{name} cannot be {brief(value)}. {cure}"
-        return Rejected(words, self.first_line + number, parts)
+            hint = 'Close each quote and bracket, as in "text" or [0, 2, 4].'
+            message = f"{name} cannot be {brief(value)}. {hint}"
+        return TomlError(message, self.first_line + number, parts)
 
 
-def documents(text: str) -> list[Document]:
+def documents(text: str) -> list[TomlDocument]:
     lines = lines_of(text)
     if toml(joined(lines)) is not None:
-        return [Document(0, lines)]
-    return list(sections(list(map(mended, lines))))
+        return [TomlDocument(0, lines)]
+    return list(sections(list(map(repaired, lines))))
 
 
-def sections(lines: list[str]) -> Iterator[Document]:
+def sections(lines: list[str]) -> Iterator[TomlDocument]:
     """The first holds what stands above every header, and may be empty."""
     starts = [number for number, line in enumerate(lines) if _header(line)]
     for start, stop in pairwise([0, *starts, len(lines)]):
-        yield Document(start, lines[start:stop])
+        yield TomlDocument(start, lines[start:stop])
 
 
 def lines_of(text: str) -> list[str]:
@@ -96,11 +96,11 @@ def lines_of(text: str) -> list[str]:
     lines = re.split(r"\r\n?|\n", text.removeprefix(BYTE_ORDER_MARK))
     if not lines[-1]:
         lines.pop()
-    if len(lines) > MOST_LINES:
-        raise Rejected(f"a file may have {MOST_LINES} lines at most.", MOST_LINES)
+    if len(lines) > MAX_LINES:
+        raise TomlError(f"a file may have {MAX_LINES} lines at most.", MAX_LINES)
     for number, line in enumerate(lines):
         if _ENDLESS_KEY.search(line):
-            raise Rejected(f"{brief(line)!r} has a key of too many parts. Remove it.", number)
+            raise TomlError(f"{brief(line)!r} has a key of too many parts. Remove it.", number)
     return lines
 
 

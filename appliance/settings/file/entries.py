@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.errors import ThereminError
-from appliance.settings.file.documents import Document, Parts, Rejected, documents
+from appliance.settings.file.documents import Parts, TomlDocument, TomlError, documents
 from appliance.settings.file.names import Name, brief, resolve
 from appliance.settings.file.presets import BUILT_IN
 from appliance.settings.file.toml_repair import key_parts, typed_value
 from appliance.settings.file.values import checked
 
 LARGEST_FILE_BYTES = 1_000_000  # a video named by mistake is not read into memory
-MOST_PRESETS = 64  # besides the built-in ones
-MOST_ACTIONS = 2000  # of gestures, in all presets together
+MAX_PRESETS = 64  # besides the built-in ones
+MAX_ACTIONS = 2000  # of gestures, in all presets together
 
 
-class Place(NamedTuple):
+class KeyLocation(NamedTuple):
     """Where a key stands. Its line is looked for only when a message needs it."""
 
     path: Path
-    document: Document
+    document: TomlDocument
     parts: Parts
 
     @property
@@ -35,7 +35,7 @@ class Place(NamedTuple):
 class Entry(NamedTuple):
     name: Name  # with no key, it only says that a preset exists
     value: object
-    origin: Place | str
+    origin: KeyLocation | str
 
 
 def read_text(path: Path, must_exist: bool = True) -> str | None:
@@ -47,8 +47,8 @@ def read_text(path: Path, must_exist: bool = True) -> str | None:
         if isinstance(error, FileNotFoundError) and not must_exist:
             return None
         denied = isinstance(error, PermissionError)
-        cure = "Make it readable with `chmod a+r`." if denied else "It must be a TOML file."
-        raise ThereminError(f"Cannot read settings from {path}: {error.strerror}. {cure}") from None
+        hint = "Make it readable with `chmod a+r`." if denied else "It must be a TOML file."
+        raise ThereminError(f"Cannot read settings from {path}: {error.strerror}. {hint}") from None
     if len(content) > LARGEST_FILE_BYTES:
         raise ThereminError(f"{path} is over 1 MB. It must be a TOML settings file.")
     try:
@@ -64,13 +64,13 @@ def file_entries(text: str, path: Path) -> list[Entry]:
     try:
         for document in documents(text):
             for part, tree in document.read().items():
-                for entry in _placed(Place(path, document, (part,)), tree):
+                for entry in _placed(KeyLocation(path, document, (part,)), tree):
                     name, first = entry.name, entries.setdefault(entry.name.folded, entry)
                     presets |= {name.preset.casefold()} - BUILT_IN.keys() if name.preset else set()
                     actions += bool(name.item)
-                    with blaming(entry.origin):
+                    with errors_at(entry.origin):
                         _refuse_excess(entry, first, len(presets), actions)
-    except Rejected as error:
+    except TomlError as error:
         raise ThereminError(f"{path}, line {error.line + 1}: {error}") from None
     return list(entries.values())
 
@@ -81,7 +81,7 @@ def assignment_entries(assignment: str) -> list[Entry]:
         raise ThereminError(
             f"--set {brief(assignment)} has no value. Write --set section.key=value."
         )
-    with blaming("--set"):
+    with errors_at("--set"):
         pairs = list(flattened(key_parts(dotted), typed_value(text)))
         if any(name.preset for name, _ in pairs):
             raise ThereminError("it cannot change a preset. Use `theremin config set`.")
@@ -101,16 +101,16 @@ def flattened(parts: Parts, value: object) -> Iterator[tuple[Name, object]]:
 
 
 @contextmanager
-def blaming(origin: Place | str) -> Iterator[None]:
+def errors_at(origin: KeyLocation | str) -> Iterator[None]:
     try:
         yield
     except ThereminError as error:
         raise ThereminError(f"{origin}: {error}") from None
 
 
-def _placed(place: Place, value: object) -> Iterator[Entry]:
+def _placed(place: KeyLocation, value: object) -> Iterator[Entry]:
     """A table is taken apart here, so that a mistake in it gets its own line."""
-    with blaming(place):
+    with errors_at(place):
         table = value if isinstance(value, dict) and resolve(place.parts, True).is_table else None
         pairs = list(flattened(place.parts, value if table is None else {}))
     yield from (Entry(name, read, place) for name, read in pairs)
@@ -119,11 +119,11 @@ def _placed(place: Place, value: object) -> Iterator[Entry]:
 
 
 def _refuse_excess(entry: Entry, first: Entry, presets: int, actions: int) -> None:
-    if entry.name.key and first is not entry and isinstance(first.origin, Place):
+    if entry.name.key and first is not entry and isinstance(first.origin, KeyLocation):
         raise ThereminError(
             f"{entry.name} is already set on line {first.origin.line}. Remove one of them."
         )
-    if presets > MOST_PRESETS or actions > MOST_ACTIONS:
+    if presets > MAX_PRESETS or actions > MAX_ACTIONS:
         raise ThereminError(
-            f"a file may hold {MOST_PRESETS} presets and {MOST_ACTIONS} gesture actions at most."
+            f"a file may hold {MAX_PRESETS} presets and {MAX_ACTIONS} gesture actions at most."
         )

@@ -77,11 +77,11 @@ class Key:
             number = "a whole number" if int in self.kinds else "a number"
             unit = self.unit and f" ({self.unit})"
             ways.append(f"{number} from {self.meta.ge:g} to {self.meta.le:g}{unit}")
-        ways += [words for kind, words in _WORDS if kind in self.kinds]
+        ways += [message for kind, message in _KIND_DESCRIPTIONS if kind in self.kinds]
         return " or ".join(filter(None, (", ".join(ways[:-1]), ways[-1])))
 
 
-_WORDS = (
+_KIND_DESCRIPTIONS = (
     (bool, "true or false"),
     (str, "text"),
     (tuple, "a list of numbers"),

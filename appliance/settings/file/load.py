@@ -128,20 +128,20 @@ def _check_named_presets(settings: Settings, presets: list[str]) -> None:
             ) from None
 
 
-def _blamed(words: str, entries: Iterable[Entry]) -> str:
+def _blamed(message: str, entries: Iterable[Entry]) -> str:
     """With the place of the last value that the words are about."""
     keyed = [(entry, entry.name.key.name) for entry in entries if entry.name.key]
-    named = [entry for entry, key in keyed if re.search(rf"\b{re.escape(key)}\b", words)]
-    exact = [entry for entry in named if _is_quoted(entry, words)]
+    named = [entry for entry, key in keyed if re.search(rf"\b{re.escape(key)}\b", message)]
+    exact = [entry for entry in named if _is_quoted(entry, message)]
     suspects = exact or named or [entry for entry, _ in keyed if is_scala(entry)]
-    if not words.endswith((".", "?")):
-        words += (
-            ". Change one of them." if len(re.findall(r"[a-z]\.[a-z_]+ \(", words)) > 1 else "."
+    if not message.endswith((".", "?")):
+        message += (
+            ". Change one of them." if len(re.findall(r"[a-z]\.[a-z_]+ \(", message)) > 1 else "."
         )
-    return f"{suspects[-1].origin}: {words}" if suspects else words
+    return f"{suspects[-1].origin}: {message}" if suspects else message
 
 
-def _is_quoted(entry: Entry, words: str) -> bool:
+def _is_quoted(entry: Entry, message: str) -> bool:
     """Of a table's entries, the words name one, or quote the end of its value."""
     item, ending = entry.name.item, str(entry.value).rpartition(" ")[2]
-    return not item or any(s in words for s in (f"{entry.name} ", repr(item), f"{ending}'"))
+    return not item or any(s in message for s in (f"{entry.name} ", repr(item), f"{ending}'"))

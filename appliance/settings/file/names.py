@@ -58,8 +58,8 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
     parts = [*parts[0].split("."), *parts[1:]]  # "tuning.lowest", in quotes
     if table and len(parts) == 1:
         if parts[0].lower() not in SECTIONS:
-            cure = suggestion(parts[0], [*SECTIONS, PRESETS], "sections")
-            raise ThereminError(f"there is no section [{brief(parts[0])}]. {cure}")
+            hint = suggestion(parts[0], [*SECTIONS, PRESETS], "sections")
+            raise ThereminError(f"there is no section [{brief(parts[0])}]. {hint}")
         return Name(preset, parts[0].lower())
     key = KEYS.get(".".join(parts[:2]).lower())
     if key is None or len(parts) > (3 if key.is_table else 2):

@@ -1,7 +1,7 @@
 """Prints docs/settings.md: `python -m appliance.settings.file.reference_page`."""
 
-from appliance.settings.file.documents import MOST_LINES
-from appliance.settings.file.entries import MOST_ACTIONS, MOST_PRESETS
+from appliance.settings.file.documents import MAX_LINES
+from appliance.settings.file.entries import MAX_ACTIONS, MAX_PRESETS
 from appliance.settings.file.keys import KEYS, SECTIONS
 from appliance.settings.file.names import LONGEST_NAME
 from appliance.settings.file.presets import BUILT_IN
@@ -50,8 +50,8 @@ same name |
 | Relative paths | Unless a key says otherwise, from the file's folder in the usual file. \
 From the current folder in `--set` \
 and in a `--config` file, except that a Scala file is looked for beside the file that names it |
-| Limits | 1 MB, {MOST_LINES} lines, {MOST_PRESETS} presets besides the built-in ones, and \
-{MOST_ACTIONS} gesture actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
+| Limits | 1 MB, {MAX_LINES} lines, {MAX_PRESETS} presets besides the built-in ones, and \
+{MAX_ACTIONS} gesture actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
 and a list {LONGEST_LIST} numbers |
 
 ## Levels

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from appliance.errors import ThereminError
 from appliance.settings.schema import Settings
-from appliance.settings.schema.music import LONGEST_PERIOD, MOST_DEGREES, SHORTEST_PERIOD
+from appliance.settings.schema.music import LONGEST_PERIOD, MAX_DEGREES, SHORTEST_PERIOD
 
 LARGEST_FILE_BYTES = 256_000
 # The format takes 400 for 400/1. Above the period, or above 32/1, that is not what was meant.
@@ -64,8 +64,8 @@ def with_scala_read(settings: Settings, folder: Path) -> Settings:
 def _semitones(path: Path) -> list[float]:
     """The file's pitches. The last is the interval at which they repeat."""
 
-    def mistake(number: int, words: str) -> ThereminError:
-        return ThereminError(f"{path}, line {number}: {words}.")
+    def mistake(number: int, message: str) -> ThereminError:
+        return ThereminError(f"{path}, line {number}: {message}.")
 
     # Not splitlines(), which also breaks at characters that editors do not.
     texts = [text.strip() for text in re.split(r"\r\n?|\n", _read(path).rstrip())]
@@ -73,10 +73,10 @@ def _semitones(path: Path) -> list[float]:
     # The first is the description, which may be empty.
     lines = [line for line in uncommented[1:] if line[1]] or [(len(texts), "")]
     number, text = lines[0]
-    if not (match := _COUNT.match(text)) or not 0 < (count := int(match[0])) <= MOST_DEGREES:
+    if not (match := _COUNT.match(text)) or not 0 < (count := int(match[0])) <= MAX_DEGREES:
         raise mistake(
             number,
-            f"{text[:40]!r} is not a count of notes from 1 to {MOST_DEGREES}. "
+            f"{text[:40]!r} is not a count of notes from 1 to {MAX_DEGREES}. "
             "Write a line of description, then the count",
         )
     # Words may follow the last pitch. Another pitch would be lost, and with it the true period.
@@ -108,16 +108,16 @@ def _semitones(path: Path) -> list[float]:
 
 
 def _read(path: Path) -> str:
-    cure = "Set tuning.scale to a Scala file."
+    hint = "Set tuning.scale to a Scala file."
     try:
         # Without blocking, since opening a pipe would wait for ever.
         with open(path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
             content = file.read(LARGEST_FILE_BYTES + 1) or b""
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise ThereminError(f"Cannot read the scale {path}: {cause}. {cure}") from error
+        raise ThereminError(f"Cannot read the scale {path}: {cause}. {hint}") from error
     if len(content) > LARGEST_FILE_BYTES:
-        raise ThereminError(f"{path} is over {LARGEST_FILE_BYTES // 1000} kB. {cure}")
+        raise ThereminError(f"{path} is over {LARGEST_FILE_BYTES // 1000} kB. {hint}")
     # A description may be in Latin-1 or any other code page, but it is not used.
     utf_16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return content.decode("utf-16" if utf_16 else "utf-8-sig", "replace")

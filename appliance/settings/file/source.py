@@ -9,7 +9,7 @@ from appliance.settings.file.entries import assignment_entries, file_entries, re
 from appliance.settings.file.load import Loaded, Presets, anchored, compose, find_name, is_scala
 from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.schema import Settings
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
 __all__ = ["Presets", "Source", "find_preset"]
 
@@ -21,7 +21,7 @@ class Source(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return self.named or places().config
+        return self.named or app_paths().config
 
     def command(self, *words: str) -> str:
         """The `theremin config` command line that does this to the same file."""
@@ -43,7 +43,7 @@ class Source(NamedTuple):
         """What the file would give if it held this text."""
         folder = self.path.parent
         written = file_entries(text, self.path)
-        if self.path == places().config:  # it is read from every folder, and by the service
+        if self.path == app_paths().config:  # it is read from every folder, and by the service
             written = [entry if is_scala(entry) else anchored(entry, folder) for entry in written]
         given = [entry for each in self.assignments for entry in assignment_entries(each)]
         given = [anchored(entry, Path.cwd()) if is_scala(entry) else entry for entry in given]

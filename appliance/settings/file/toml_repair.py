@@ -13,7 +13,7 @@ _QUOTED = re.compile(rf"[{_QUOTES}](?P<text>[^{_QUOTES}]*)[{_QUOTES}](?P<comment
 _BARE = re.compile(rf"(?P<text>[^#{{{_QUOTES}][^{_QUOTES}]*?)(?P<comment>\s#.*)?")  # F#4 is whole
 
 
-def mended(line: str) -> str:
+def repaired(line: str) -> str:
     """A line that is TOML already, or that is beyond mending, comes back as it is."""
     if toml(line) is not None:
         return line

@@ -9,10 +9,10 @@ from appliance.errors import ThereminError
 from appliance.notes import note_cents
 from appliance.settings.file.keys import Key
 from appliance.settings.file.names import Name, brief, did_you_mean
-from appliance.settings.schema.music import MOST_DEGREES
+from appliance.settings.schema.music import MAX_DEGREES
 
 LONGEST_TEXT = 1000
-LONGEST_LIST = MOST_DEGREES  # `config show` gives a Scala file as a list
+LONGEST_LIST = MAX_DEGREES  # `config show` gives a Scala file as a list
 AUDIBLE_HZ = (8, 20_000)
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)

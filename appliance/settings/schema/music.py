@@ -10,8 +10,8 @@ from appliance.settings.schema.annotations import about, about_note
 from appliance.settings.schema.scales import SCALES, named_scale
 
 LOWEST_NOTE, HIGHEST_NOTE = "C0", "C8"
-MOST_OCTAVES = 7
-MOST_DEGREES = 1000
+MAX_OCTAVES = 7
+MAX_DEGREES = 1000
 SHORTEST_PERIOD, LONGEST_PERIOD = 0.1, 120.0  # semitones
 LONGEST_DELAY_MS = 1500
 
@@ -65,10 +65,10 @@ class Tuning(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         span_cents = -self._edge_cents("lowest") + self._edge_cents("highest")
-        if not 0 < round(span_cents, 6) <= 1200 * MOST_OCTAVES:
+        if not 0 < round(span_cents, 6) <= 1200 * MAX_OCTAVES:
             raise ValueError(
                 f"tuning.highest ({self.highest}) must be above tuning.lowest ({self.lowest}), "
-                f"by at most {MOST_OCTAVES} octaves"
+                f"by at most {MAX_OCTAVES} octaves"
             )
         try:
             self.key_cents()
@@ -83,11 +83,11 @@ class Tuning(Struct, frozen=True):
                     f"one of {', '.join(SCALES)}"
                 )
         elif not (
-            0 < len(self.scale) <= MOST_DEGREES
+            0 < len(self.scale) <= MAX_DEGREES
             and all(0 <= degree <= self.scale_period for degree in self.scale)
         ):
             raise ValueError(
-                f"tuning.scale must list 1 to {MOST_DEGREES} numbers of semitones, each from 0 to "
+                f"tuning.scale must list 1 to {MAX_DEGREES} numbers of semitones, each from 0 to "
                 f"tuning.scale_period ({self.scale_period:g})"
             )
 

@@ -19,7 +19,7 @@ LONGEST_PIECE = 256  # samples; on larger matrices the BLAS would start threads
 RUNG_OUT_DB = 100.0  # echoes that have fallen this far are forgotten, which leaves true silence
 
 
-class Effects:
+class EffectsChain:
     def __init__(self, settings: music.Effects, rate_hz: int) -> None:
         self._rate_hz = rate_hz
         piece = min(int(SHORTEST_S * rate_hz), LONGEST_PIECE)
@@ -34,11 +34,11 @@ class Effects:
         )
         self._quiet_s: float | None = None  # since the last note; None while nothing is held
         self.configure(settings)
-        self._wet.jump(self._wet.goal)
+        self._wet.jump(self._wet.target)
 
     def configure(self, settings: music.Effects) -> None:
         self._settings, self._total = settings, settings.delay + settings.reverb
-        self._wet.aim(self._total / (1 + self._total))
+        self._wet.set_target(self._total / (1 + self._total))
         self._delay.configure(settings)
         self._reverb.configure(settings.reverb_s)
         repeats = 2 + RUNG_OUT_DB / (-20 * math.log10(max(settings.feedback, 1e-9)))
@@ -54,7 +54,7 @@ class Effects:
         """Unless `awake`, the echoes fade and are forgotten."""
         if not (self._total or self._wet.left or self._open.value):
             return note
-        self._open.aim(1.0 if awake and self._total else 0.0)
+        self._open.set_target(1.0 if awake and self._total else 0.0)
         count = len(note)
         wet = self._wet.take(count)
         mixed = note * (1 - wet) + self._exchange(note) * (wet * self._open.take(count))
@@ -82,8 +82,8 @@ class Effects:
 
     def _echoes_of(self, notes: Samples) -> Samples:
         if self._total:
-            self._to_delay.aim(self._settings.delay / self._total)
-            self._to_reverb.aim(self._settings.reverb / self._total)
+            self._to_delay.set_target(self._settings.delay / self._total)
+            self._to_reverb.set_target(self._settings.reverb / self._total)
         echoes = self._delay.echoes(notes * self._to_delay.take(len(notes)))
         tail = self._reverb.tail((notes + echoes) * self._to_reverb.take(len(notes)))
         return self._limiter.limit(echoes + tail)

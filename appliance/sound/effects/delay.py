@@ -6,7 +6,7 @@ from appliance.settings.schema.music import LONGEST_DELAY_MS, Effects
 from appliance.sound.ramp import Ramp, Samples
 
 
-class Line:
+class DelayLine:
     def __init__(self, length: int) -> None:
         self._ring = np.full(length, 0.0)  # unlike zeros(), it has its memory from the start
         self._written = 0
@@ -39,7 +39,7 @@ class Delay:
     def __init__(self, settings: Effects, rate_hz: int, early: int) -> None:
         """Echoes come out `early` samples before they are due."""
         self._rate_hz, self._early = rate_hz, early
-        self._line = Line(LONGEST_DELAY_MS * rate_hz // 1000 + 2 * early)
+        self._line = DelayLine(LONGEST_DELAY_MS * rate_hz // 1000 + 2 * early)
         # Averaging two samples this far apart dulls each repeat a little, as tape does.
         self._apart = max(rate_hz // 24_000, 1)
         self._feedback, self._old_share = Ramp(settings.feedback, rate_hz), Ramp(0, rate_hz)
@@ -48,7 +48,7 @@ class Delay:
 
     def configure(self, settings: Effects) -> None:
         self._wanted_back = round(settings.delay_ms * self._rate_hz / 1000)
-        self._feedback.aim(settings.feedback)
+        self._feedback.set_target(settings.feedback)
 
     def clear(self) -> None:
         self._line.clear()
@@ -59,7 +59,7 @@ class Delay:
             # A new time is faded to. Sliding to it would bend the echoes' pitch.
             self._old_back, self._back = self._back, self._wanted_back
             self._old_share.jump(1)
-            self._old_share.aim(0)
+            self._old_share.set_target(0)
         heard, again = self._taps(self._back, count)
         if self._old_share.left:
             share = self._old_share.take(count)

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from appliance.sound.ramp import Ramp, Samples
 
 # No two lengths are near a simple ratio, so their echoes and their resonances do not pile up.
-SMEARS_MS = (5.71, 7.93, 11.27, 15.83)
+ALLPASS_MS = (5.71, 7.93, 11.27, 15.83)
 LOOPS_MS = (
     *(23.3, 26.9, 29.5, 33.7, 37.1, 41.9, 45.7, 50.3),
     *(56.3, 61.1, 67.9, 73.7, 81.1, 88.3, 97.3, 106.9),
 )
-SMEAR = 0.62
-SHORTEST_S = SMEARS_MS[0] / 1000
+ALLPASS_GAIN = 0.62
+SHORTEST_S = ALLPASS_MS[0] / 1000
 
 
 class Reverb:
@@ -27,7 +27,7 @@ class Reverb:
 
     def __init__(self, decay_s: float, rate_hz: int, piece: int) -> None:
         # The input is a last line, of no length.
-        lengths = np.rint(np.array((*SMEARS_MS, *LOOPS_MS, 0)) * rate_hz / 1000).astype(np.intp)
+        lengths = np.rint(np.array((*ALLPASS_MS, *LOOPS_MS, 0)) * rate_hz / 1000).astype(np.intp)
         # Averaging two samples this far apart makes the highs die first, as they do in a room.
         self._apart = max(round(rate_hz / 48_000), 1)
         # The lines lie end to end in one array, and slide along it together.
@@ -43,7 +43,7 @@ class Reverb:
         self._matrix = self._wiring * _gains(1 / decay_s).T
 
     def configure(self, decay_s: float) -> None:
-        self._decay_per_s.aim(1 / decay_s)
+        self._decay_per_s.set_target(1 / decay_s)
 
     def clear(self) -> None:
         self._slid = 0
@@ -71,26 +71,26 @@ class Reverb:
 
 def _gains(decay_per_s: float | Samples) -> NDArray[np.float32]:
     """A row for each line, and one for the input. All are halved, since each sums two samples."""
-    seconds = np.array((0,) * len(SMEARS_MS) + LOOPS_MS + (0,))[:, None] / 1000
+    seconds = np.array((0,) * len(ALLPASS_MS) + LOOPS_MS + (0,))[:, None] / 1000
     gains = np.exp(-math.log(1000) * seconds * decay_per_s)
-    gains[-1] = np.sqrt(1 / np.mean(gains[len(SMEARS_MS) : -1] ** 2, axis=0) - 1)
+    gains[-1] = np.sqrt(1 / np.mean(gains[len(ALLPASS_MS) : -1] ** 2, axis=0) - 1)
     return (gains / 2).astype(np.float32)
 
 
 def _wiring() -> NDArray[np.float32]:
     """From the lines' ends and the input, to the lines' starts and the output."""
-    smears, loops = len(SMEARS_MS), len(LOOPS_MS)
-    ends = np.eye(smears + loops + 1)
+    allpasses, loops = len(ALLPASS_MS), len(LOOPS_MS)
+    ends = np.eye(allpasses + loops + 1)
     starts, signal = np.zeros_like(ends), ends[-1]
-    for line in range(smears):
-        starts[line] = signal + SMEAR * ends[line]
-        signal = ends[line] - SMEAR * starts[line]
+    for line in range(allpasses):
+        starts[line] = signal + ALLPASS_GAIN * ends[line]
+        signal = ends[line] - ALLPASS_GAIN * starts[line]
     pair = np.array(((1, 1), (1, -1)))
     hadamard = np.kron(np.kron(pair, pair), np.kron(pair, pair)) / 4
     # Signs that match no row of that matrix, or the sound would gather in one line.
     signs_in = np.array([1 if sign == "+" else -1 for sign in "+++-+++-+++----+"])
     signs_out = np.array([1 if sign == "+" else -1 for sign in "+-++--+-+++-+---"])
-    shuffled = ends[smears:-1][np.arange(3, 3 + 7 * loops, 7) % loops]
-    starts[smears:-1] = hadamard @ shuffled + np.outer(signs_in / 4, signal)
-    starts[-1] = signs_out @ ends[smears:-1]
+    shuffled = ends[allpasses:-1][np.arange(3, 3 + 7 * loops, 7) % loops]
+    starts[allpasses:-1] = hadamard @ shuffled + np.outer(signs_in / 4, signal)
+    starts[-1] = signs_out @ ends[allpasses:-1]
     return starts.astype(np.float32)

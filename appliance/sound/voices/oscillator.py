@@ -13,11 +13,11 @@ STEP_S = 0.0005  # controls are followed at about this pace, and joined by strai
 LAG_S = 0.001  # what the glides add; whoever predicts should look this much further
 
 
-class Glide:
+class SlewLimiter:
     """Follows a control at a limited speed, through a lag that rounds the corners."""
 
-    def __init__(self, most_per_s: float, low: float, high: float) -> None:
-        self._most_per_s, self._low, self._high = most_per_s, low, high
+    def __init__(self, max_per_s: float, low: float, high: float) -> None:
+        self._max_per_s, self._low, self._high = max_per_s, low, high
         self.value = self._limited = 0.0
 
     def jump(self, value: float) -> None:
@@ -25,7 +25,7 @@ class Glide:
 
     def follow(self, targets: list[float], step_s: float) -> list[float]:
         """The present value, then one for each target. NaN leaves the control where it is."""
-        most, share = self._most_per_s * step_s, -math.expm1(-step_s / LAG_S)
+        most, share = self._max_per_s * step_s, -math.expm1(-step_s / LAG_S)
         value, limited, low, high = self.value, self._limited, self._low, self._high
         values = [value]
         for target in targets:
@@ -41,7 +41,7 @@ class Glide:
         return values
 
 
-class Swing(NamedTuple):
+class OscillatorBlock(NamedTuple):
     """One block. The lists hold its start, and then the end of each step."""
 
     phases_rad: Samples
@@ -55,8 +55,11 @@ class Oscillator:
     def __init__(self, rate_hz: int) -> None:
         self._rate_hz = rate_hz
         highest_cents = min(HIGHEST_CENTS, 1200 * math.log2(0.45 * rate_hz / 440))
-        self._pitch = Glide(60_000, LOWEST_CENTS, highest_cents)  # an octave in 20 ms
-        self._volume, self._preview = Glide(80, 0, 1), Glide(80, 0, 1)  # silence to full in 12 ms
+        self._pitch = SlewLimiter(60_000, LOWEST_CENTS, highest_cents)  # an octave in 20 ms
+        self._volume, self._preview = (
+            SlewLimiter(80, 0, 1),
+            SlewLimiter(80, 0, 1),
+        )  # silence to full in 12 ms
         self._phase_rad = 0.0
 
     def steps_s(self, count: int) -> list[float]:
@@ -68,9 +71,9 @@ class Oscillator:
         self._volume.jump(0)
         self._preview.jump(0)
 
-    def swing(
+    def generate(
         self, pitches_cents: list[float], volumes: list[float], previews: list[float] | None, n: int
-    ) -> Swing:
+    ) -> OscillatorBlock:
         """A block of `n` samples, from a value of each control for each of `steps_s(n)`."""
         previewing = bool(self._preview.value or (previews and any(previews)))
         steps_s, places, knots = _grid(n, self._rate_hz, 3 if previewing else 2)
@@ -89,7 +92,9 @@ class Oscillator:
         phases_rad = np.add.accumulate(curves[:n])
         self._phase_rad = phases_rad.item(-1) % math.tau
         preview_levels = curves[2 * n :] if previewing else None
-        return Swing(phases_rad, curves[n : 2 * n], preview_levels, pitches_cents, volumes)
+        return OscillatorBlock(
+            phases_rad, curves[n : 2 * n], preview_levels, pitches_cents, volumes
+        )
 
 
 @functools.lru_cache(maxsize=16)

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 from appliance.settings.schema import music
 from appliance.sound.ramp import RAMP_S, Samples
 from appliance.sound.voices import wavetables
-from appliance.sound.voices.oscillator import Swing
-from appliance.sound.voices.wavetables import CYCLE, SHADES
+from appliance.sound.voices.oscillator import OscillatorBlock
+from appliance.sound.voices.wavetables import BRIGHTNESSES, CYCLE
 
 # The blend is chosen this often. Even the fastest glide then leaves no cycle far above its pitch.
 PIECE_S = 0.003
-QUIET_SHADE = 0.4  # the share of its brightness that the classic voice keeps near silence
+QUIET_BRIGHTNESS = 0.4  # the share of its brightness that the classic voice keeps near silence
 _PURE = {wavetables.SINE_ROW: 1.0}
 
 
-class Voice:
+class WavetableVoice:
     def __init__(self, settings: music.Voice, rate_hz: int) -> None:
         self._rate_hz, self._piece = rate_hz, round(PIECE_S * rate_hz)
         self._samples = wavetables.cycles(rate_hz).ravel()
@@ -29,18 +29,18 @@ class Voice:
     def configure(self, settings: music.Voice) -> None:
         self._wanted = (settings.name, settings.brightness)
 
-    def wave(self, swing: Swing) -> Samples:
+    def wave(self, tone: OscillatorBlock) -> Samples:
         if self._blend == _PURE and self._wanted[0] == "sine":
             self._shares = {self._wanted: 1.0}
-            return np.sin(swing.phases_rad)
-        places = swing.phases_rad * (CYCLE / math.tau)
-        count, steps, pieces = len(places), len(swing.volumes) - 1, []
+            return np.sin(tone.phases_rad)
+        places = tone.phases_rad * (CYCLE / math.tau)
+        count, steps, pieces = len(places), len(tone.volumes) - 1, []
         if count <= self._piece:
-            return self._slide(places, swing.pitches_cents[-1], swing.volumes[-1])
+            return self._slide(places, tone.pitches_cents[-1], tone.volumes[-1])
         for start in range(0, count, self._piece):
             piece = places[start : start + self._piece]
             step = math.ceil(steps * (start + len(piece)) / count)
-            pieces.append(self._slide(piece, swing.pitches_cents[step], swing.volumes[step]))
+            pieces.append(self._slide(piece, tone.pitches_cents[step], tone.volumes[step]))
         return np.concatenate(pieces)
 
     def _change_voice(self, count: int) -> None:
@@ -59,13 +59,13 @@ class Voice:
                 blend[wavetables.SINE_ROW] = blend.get(wavetables.SINE_ROW, 0.0) + share
                 continue
             if name == "classic":
-                brightness *= QUIET_SHADE + (1 - QUIET_SHADE) * abs(volume) ** 0.5
-            shade = min(int(brightness * (SHADES - 1)), SHADES - 2)
-            bright = share * (brightness * (SHADES - 1) - shade)
-            row = wavetables.FIRST_ROWS[name] + int(pitch) * SHADES + shade
+                brightness *= QUIET_BRIGHTNESS + (1 - QUIET_BRIGHTNESS) * abs(volume) ** 0.5
+            tier = min(int(brightness * (BRIGHTNESSES - 1)), BRIGHTNESSES - 2)
+            bright = share * (brightness * (BRIGHTNESSES - 1) - tier)
+            row = wavetables.FIRST_ROWS[name] + int(pitch) * BRIGHTNESSES + tier
             for at, weight in ((row, share - bright), (row + 1, bright)):
                 blend[at] = blend.get(at, 0.0) + weight * (1 - up)
-                blend[at + SHADES] = blend.get(at + SHADES, 0.0) + weight * up
+                blend[at + BRIGHTNESSES] = blend.get(at + BRIGHTNESSES, 0.0) + weight * up
         return blend
 
     def _slide(self, places: Samples, pitch_cents: float, volume: float) -> Samples:

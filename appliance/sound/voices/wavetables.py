@@ -17,9 +17,9 @@ CYCLE = 2048  # samples; reading between them adds noise that grows with the har
 HARMONICS = 128
 FIRST_CENTS, SPACING_CENTS = -4600.0, 200.0  # from B0; lower notes use its cycle
 PITCHES = int((HIGHEST_CENTS - FIRST_CENTS) / SPACING_CENTS) + 2
-SHADES = 3
+BRIGHTNESSES = 3
 # Overtones sound louder than their power says, so a rich voice has 3 dB less than the sine.
-MOST_RMS = 0.5
+MAX_RMS = 0.5
 
 _NUMBERS = np.arange(1.0, HARMONICS + 1)
 _ODD = _NUMBERS % 2
@@ -28,19 +28,19 @@ _ODD = _NUMBERS % 2
 _FORMANTS = ((750, 170, 1.0), (1180, 190, 0.7), (2850, 450, 0.35), (3700, 560, 0.18))
 
 
-def _by_shade(dark: float, middle: float, bright: float) -> Samples:
-    return np.array((dark, middle, bright)).reshape(SHADES, 1)
+def _by_brightness(dark: float, middle: float, bright: float) -> Samples:
+    return np.array((dark, middle, bright)).reshape(BRIGHTNESSES, 1)
 
 
 def _softened(strengths: Samples) -> Samples:
     """Brightest is the textbook wave. The others pass a filter that follows the pitch."""
-    return strengths / (1 + (_NUMBERS / _by_shade(1.5, 6, np.inf)) ** 2)
+    return strengths / (1 + (_NUMBERS / _by_brightness(1.5, 6, np.inf)) ** 2)
 
 
 def _classic(pitch_hz: Samples) -> Samples:
     """Two radio oscillators pull at each other the more, the closer they are tuned. Low notes are
     therefore lopsided and reedy, and high ones nearly pure. A cabinet adds a broad resonance."""
-    pull = _by_shade(0.3, 0.72, 0.95) / (1 + (pitch_hz / 1100) ** 1.2)
+    pull = _by_brightness(0.3, 0.72, 0.95) / (1 + (pitch_hz / 1100) ** 1.2)
     cabinet = 1 + 1.2 / (1 + (np.log2(_NUMBERS * pitch_hz / 900) / 0.6) ** 2)
     return pull ** (_NUMBERS - 1) / _NUMBERS**0.8 * cabinet
 
@@ -49,7 +49,7 @@ def _vocal(pitch_hz: Samples) -> Samples:
     hz = _NUMBERS * pitch_hz
     throat = sum(gain / (1 + (2 * (hz - at) / width) ** 2) ** 0.75 for at, width, gain in _FORMANTS)
     chest = 0.3 / (1 + (hz / 450) ** 4)
-    breath = 1 / (1 + (hz / _by_shade(700, 1900, 6000)) ** 2) / (1 + (hz / 5000) ** 6)
+    breath = 1 / (1 + (hz / _by_brightness(700, 1900, 6000)) ** 2) / (1 + (hz / 5000) ** 6)
     # Under C2 the upper formants lie on harmonics too fine to be read cleanly from a cycle.
     breath /= 1 + (_NUMBERS / 52) ** 16
     # Harmonics in step would make one tall spike, and the voice would have to be quiet.
@@ -65,7 +65,7 @@ _RECIPES: dict[str, Callable[[Samples], Samples]] = {
     "square": lambda _: _softened(_ODD / _NUMBERS),
 }
 SINE_ROW = 0
-FIRST_ROWS = {name: 1 + index * PITCHES * SHADES for index, name in enumerate(_RECIPES)}
+FIRST_ROWS = {name: 1 + index * PITCHES * BRIGHTNESSES for index, name in enumerate(_RECIPES)}
 
 
 @functools.lru_cache(maxsize=2)
@@ -79,14 +79,14 @@ def cycles(rate_hz: int) -> NDArray[np.float32]:
     )
     kept = np.clip((1 - _NUMBERS / top) / 0.2, 0, 1)
     kept[..., 0] = 1
-    rows = np.empty((1 + len(_RECIPES) * PITCHES * SHADES, CYCLE + 1), np.float32)
+    rows = np.empty((1 + len(_RECIPES) * PITCHES * BRIGHTNESSES, CYCLE + 1), np.float32)
     rows[SINE_ROW, :CYCLE] = np.sin(np.arange(CYCLE) * (2 * np.pi / CYCLE))
     for name, recipe in _RECIPES.items():
         harmonics = (recipe(pitch_hz) * kept).reshape(-1, HARMONICS)
         waves = np.fft.irfft(np.pad(-0.5j * CYCLE * harmonics, ((0, 0), (1, 0))), CYCLE)
         rms = np.linalg.norm(harmonics, axis=1) / 2**0.5
         peaks = np.maximum(waves.max(axis=1), -waves.min(axis=1))
-        waves /= np.maximum(peaks, rms / MOST_RMS)[:, None]
+        waves /= np.maximum(peaks, rms / MAX_RMS)[:, None]
         rows[FIRST_ROWS[name] :][: len(waves), :CYCLE] = waves
     rows[:, CYCLE] = rows[:, 0]
     return rows

@@ -73,6 +73,8 @@ def sound(
             height = field.height(reading.size * size_gain, settings) if reading.size > 0 else 0.0
             volume = amplitude(height, settings.voice.volume_curve)
             steps = len(oscillator.steps_s(count))
-            swing = oscillator.swing([reading.pitch_cents] * steps, [volume] * steps, None, count)
+            swing = oscillator.generate(
+                [reading.pitch_cents] * steps, [volume] * steps, None, count
+            )
             blocks.append(swing.levels * np.sin(swing.phases_rad))
     return 10 ** (settings.sound.ceiling_db / 20) * np.concatenate(blocks)

@@ -15,7 +15,7 @@ from appliance.gestures.matching.recogniser import Recogniser
 from appliance.gestures.matching.shapes import shape_of
 from appliance.gestures.store import add, changing, read_store
 from appliance.pipeline.frames_to_motion import Follower
-from appliance.service.workers.gesture_thread import Gesturing
+from appliance.service.workers.gesture_thread import LiveGestures
 from appliance.settings.schema import Settings
 from appliance.settings.schema.gestures import Gestures
 from appliance.vision.detection.network import Network
@@ -34,14 +34,14 @@ def measure(data: Path, scratch: Path) -> Iterator[str]:
             frames = film(lambda _, size=size: Placing(0.75, size), 4, FPS)  # type: ignore[misc]
             seen = [(frame, follower.follow(frame)[0]) for frame in frames]
         with closing(
-            Gesturing(Settings(gestures=Gestures(enabled)), scratch / "none.json")
+            LiveGestures(Settings(gestures=Gestures(enabled)), scratch / "none.json")
         ) as live:
             costs_s = []
             for number, (frame, hands) in enumerate(seen):
                 if number == FPS:  # it has loaded by now
                     others_s = time.process_time() - time.thread_time()
                 started_s = time.thread_time()
-                live.see(frame, hands)
+                live.update(frame, hands)
                 costs_s.append(time.thread_time() - started_s)
                 time.sleep(1 / FPS)
             share = (time.process_time() - time.thread_time() - others_s) / 3
@@ -62,7 +62,7 @@ def measure(data: Path, scratch: Path) -> Iterator[str]:
         recogniser = Recogniser(read_store(store))
         loaded_s = time.process_time()
         for example in examples[-20:]:
-            recogniser.judge(example)
+            recogniser.classify(example)
         yield (
             f"    {count} examples of {len(taught)} poses: {loaded_s - started_s:.2f} s to load, "
             f"{50 * (time.process_time() - loaded_s):.1f} ms to judge one"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.gestures.arming import Arming, Call
-from appliance.gestures.detector import Watcher
+from appliance.gestures.arming import Arming, GestureEvent
+from appliance.gestures.detector import GestureDetector
 from appliance.gestures.matching.recogniser import Recogniser
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
@@ -32,17 +32,17 @@ ROUND_S = PHRASE_S + REST_S + 2
 
 def watched(
     pictures: Iterable[Picture], gestures: Gestures
-) -> Iterator[tuple[float, int, list[Call]]]:
+) -> Iterator[tuple[float, int, list[GestureEvent]]]:
     """Each frame's time, count of hands and calls, as live but with no frame missed."""
-    network, judge = Network(), Recogniser({}, gestures.in_use()).judge
-    watcher, arming = Watcher(network, judge), Arming(gestures)
+    network, judge = Network(), Recogniser({}, gestures.in_use()).classify
+    watcher, arming = GestureDetector(network, judge), Arming(gestures)
     with Follower(Settings(), network=network) as follower:
         for frame, _ in sensed(pictures, FPS):
             hands, _ = follower.follow(frame)
             if hands.count > 1:
-                watcher, arming = Watcher(network, judge), Arming(gestures)
-            made = watcher.see(frame, hands)
-            yield frame.time_s, hands.count, arming.see(frame.time_s, made, watcher)
+                watcher, arming = GestureDetector(network, judge), Arming(gestures)
+            made = watcher.update(frame, hands)
+            yield frame.time_s, hands.count, arming.update(frame.time_s, made, watcher)
 
 
 def phrase_and_rest(shapes: Sequence[Cutout], rng: np.random.Generator) -> Act:
@@ -103,7 +103,7 @@ def measure_rests(data: Path, minutes: float, seed: int) -> Iterator[str]:
             calls += new
     yield f"Playing: {counts[2]:.0f} s of two hands and {counts[1]:.0f} s of one"
     yield (
-        f"    {sum(bool(call.made.name) for call in calls)} gestures recognised, "
+        f"    {sum(bool(call.detected.name) for call in calls)} gestures recognised, "
         f"{sum(call.arming for call in calls)} armings, "
         f"{sum(call.commanding for call in calls)} actions"
     )
@@ -122,8 +122,8 @@ def measure_commands(data: Path, seed: int) -> Iterator[str]:
         for time_s, _, calls in watched(filmed, EAGER):
             for call in calls:
                 armed += call.arming
-                wrong += call.commanding and call.made.name != name
-                delays_s += [time_s - start_s] * (call.commanding and call.made.name == name)
+                wrong += call.commanding and call.detected.name != name
+                delays_s += [time_s - start_s] * (call.commanding and call.detected.name == name)
     yield f"Commands: {tries} tried, {armed} armed, {len(delays_s)} acted, {wrong} wrong"
     if delays_s:
         yield f"    after {np.median(delays_s):.2f} s at the median, {max(delays_s):.2f} s at most"

@@ -12,8 +12,8 @@ from msgspec import msgpack
 
 from appliance.commands import ChoosePreset, Mute
 from appliance.service.control.client import connected
-from appliance.service.control.protocol import Part, Watch
-from appliance.storage.paths import places
+from appliance.service.control.protocol import Subsystem, Watch
+from appliance.storage.paths import app_paths
 from tools.bench.command import THEREMIN
 from tools.bench.soak.rig import Rig
 
@@ -39,7 +39,9 @@ def edit(rig: Rig, rng: random.Random) -> Times:
 
 def bad_edit(rig: Rig, rng: random.Random) -> Times:
     rig.write_settings(rng.choice(["tuning.octve = 1", "sound.ceiling_db = 20", "[[[", "\0"]))
-    rig.seconds_until(lambda: Part.SETTINGS in [f.part for f in rig.status().faults], "a refusal")
+    rig.seconds_until(
+        lambda: Subsystem.SETTINGS in [f.part for f in rig.status().faults], "a refusal"
+    )
     rig.seconds_to_sound()
     return edit(rig, rng)
 
@@ -74,7 +76,7 @@ def command(rig: Rig, rng: random.Random) -> Times:
 def rude_client(rig: Rig, rng: random.Random) -> Times:
     """It sends nonsense, or asks for everything and reads nothing."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as client:
-        client.connect(str(places().socket))
+        client.connect(str(app_paths().socket))
         client.send(rng.choice([rng.randbytes(200), msgpack.encode(Watch(1000, sound=True))]))
         time.sleep(2)
     return {}

@@ -14,7 +14,7 @@ import numpy as np
 from appliance.errors import ThereminError
 from appliance.service.control.client import NotRunning, connected
 from appliance.service.control.protocol import Status
-from appliance.storage.paths import BOX, places
+from appliance.storage.paths import BOX, app_paths
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
 from tools.bench.command import THEREMIN
 from tools.bench.looped import write_looped
@@ -26,7 +26,7 @@ PATIENCE_S = 30.0
 
 class Rig:
     def __init__(self, stack: ExitStack, folder: Path, length_s: int, settings: str = "") -> None:
-        if places() == BOX:
+        if app_paths() == BOX:
             raise ThereminError("This would overwrite the box's own settings. Run it on a PC.")
         self.folder, self.camera = folder, folder / "camera.mp4"
         write_looped(self.camera, length_s, (640, 480))
@@ -35,11 +35,11 @@ class Rig:
         self.peak, self.heard_s = 0.0, -math.inf
         self._stack, self._module = stack, b""
         self.plug_card()
-        places().config_folder.mkdir(exist_ok=True)
+        app_paths().config_folder.mkdir(exist_ok=True)
         self.write_settings(settings)
         # The chime of a first start would pass for a note, and sounds on through a mute.
-        places().runtime_folder.mkdir(parents=True, exist_ok=True)
-        (places().runtime_folder / "chimed").touch()
+        app_paths().runtime_folder.mkdir(parents=True, exist_ok=True)
+        (app_paths().runtime_folder / "chimed").touch()
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=2", "--latency-msec=10"]
         self._ear = self._start([*record, "--format=float32le"], stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -50,7 +50,7 @@ class Rig:
         )
 
     def write_settings(self, more: str) -> None:
-        places().config.write_text(
+        app_paths().config.write_text(
             f'camera.device = "{self.camera}"\nsound.device = "{DEVICE}"\n{more}\n'
         )
 

@@ -25,7 +25,7 @@ def _plant():
 
     frames = itertools.count()
     names = os.environ.get("RIG_GESTURES", "")
-    see = gesture_thread.Gesturing.see
+    update = gesture_thread.LiveGestures.update
 
     def troubled(self, frame, hands):
         if not names:
@@ -37,9 +37,9 @@ def _plant():
                     gesture = Gesture(next(frames), name, b"", commanding=True)
                     self._worker.found.append((gesture, self._worker.interruptions))
             os.unlink(names)
-        return see(self, frame, hands)
+        return update(self, frame, hands)
 
-    gesture_thread.Gesturing.see = troubled
+    gesture_thread.LiveGestures.update = troubled
 
 
 def _watch_imports(event, arguments):
