@@ -68,11 +68,11 @@ def theremin() -> None:
     """A camera theremin: the right hand plays the pitch, the left hand the volume."""
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     # Unwinding, unlike the default sudden death, removes the drafts of unfinished outputs.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        sys.exit(run(sys.argv[1:]))
+        sys.exit(run(arguments or sys.argv[1:]))
     except OSError as error:  # from standard output: a command reports its own files
         if error.errno != errno.ENOSPC:
             raise

@@ -1,6 +1,6 @@
 """What another process prints. It never waits for the reader, and loses what finds no room."""
 
-import multiprocessing
+import io
 import os
 from contextlib import suppress
 
@@ -11,16 +11,15 @@ LONGEST_LINE = 500
 class OutputPipe:
     def __init__(self) -> None:
         # A pipe, since a socket is full after a few hundred short writes.
-        self._outlet, self.inlet = multiprocessing.Pipe(duplex=False)
-        for end in (self._outlet, self.inlet):
-            os.set_blocking(end.fileno(), False)
+        self._outlet, inlet = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.inlet = io.FileIO(inlet, "w")
         self._unfinished = b""
 
     def lines(self, last: bool = False) -> list[str]:
         """Those since the previous call. An unfinished one waits, unless this call is the last."""
         data = self._unfinished
         with suppress(BlockingIOError):
-            data += os.read(self._outlet.fileno(), MAX_READ_BYTES)
+            data += os.read(self._outlet, MAX_READ_BYTES)
         *lines, unfinished = (data + b"\n" * last).split(b"\n")
         self._unfinished = unfinished[:LONGEST_LINE]
         texts = (line[:LONGEST_LINE].decode(errors="backslashreplace").rstrip() for line in lines)
@@ -28,4 +27,4 @@ class OutputPipe:
 
     def close(self) -> None:
         self.inlet.close()
-        self._outlet.close()
+        os.close(self._outlet)

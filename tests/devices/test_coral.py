@@ -19,6 +19,7 @@ from appliance.devices.coral.network import CoralOrCpuNetwork
 from appliance.settings.schema import Vision
 from appliance.storage.paths import AppPaths
 from appliance.vision.detection.network import Network
+from tests.support.audio_capture import alive, until
 from tests.support.paths import FAKES
 
 SHIPPED = (files("theremin_models") / "hands.tflite").read_bytes()
@@ -56,20 +57,6 @@ def plug(details="DEVTYPE=usb_device\nPRODUCT=1a6e/89a/100\nDEVNUM=002\n", path=
 
 def children():
     return Path("children").read_text().split()
-
-
-def alive(pid):
-    try:
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
-
-
-def until(condition):
-    deadline_s = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.01)
 
 
 def says(network, message):

@@ -2,12 +2,13 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from tests.support.audio_capture import TIMEOUT_S, cents_of_cycles, child_of, until
+from tests.support.audio_capture import TIMEOUT_S, alive, cents_of_cycles, child_of, until
 from tests.support.videos import filmed, write_video
 
 pytest.importorskip("alsaaudio")
@@ -31,9 +32,18 @@ def sounding(listener, held_note):
     return process
 
 
+def group_is_empty(leader):
+    for pid in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(ProcessLookupError):
+            if os.getpgid(int(pid)) == leader and alive(pid):
+                return False
+    return True
+
+
 def ended(process):
-    """The children share its pipes, so these close only when no orphan is left."""
+    """The exit status and output, once the process has gone and has left no orphan."""
     out, err = process.communicate(timeout=TIMEOUT_S)
+    until(lambda: group_is_empty(process.pid))
     return process.returncode, out, err
 
 

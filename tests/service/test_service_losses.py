@@ -2,7 +2,6 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 import soundfile
@@ -13,7 +12,7 @@ from appliance.service.control.protocol import Subsystem
 from appliance.service.supervisor.record_process import Recorder
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import write_durably
-from tests.support.audio_capture import child_of, until
+from tests.support.audio_capture import alive, child_of, children, until
 from tests.support.paths import FAKES
 
 FAULTY = FAKES / "rig/faulty"
@@ -24,20 +23,13 @@ def planted(box, **variables):
     return box
 
 
-def children(box):
-    pid = box.process.pid
-    return set(Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-
-
 def test_the_watchdog_is_fed_after_a_hung_child_is_no_longer_wanted(box):
     box.start().until_sounding()
-    before = children(box)
     box.write_settings("[osc]\naddress = '127.0.0.1:9'\n")
     box.until(lambda status: "127.0.0.1" in status.outputs)
-    (outputs,) = children(box) - before
-    os.kill(int(outputs), signal.SIGSTOP)
+    os.kill(outputs := child_of(box.process, "outputs"), signal.SIGSTOP)
     box.write_settings()
-    until(lambda: outputs not in children(box) or not Path(f"/proc/{outputs}/cmdline").read_text())
+    until(lambda: not alive(outputs))
     box.until(lambda status: status.outputs == "off")
     box.notices()
     until(lambda: "WATCHDOG=1" in box.notices())
@@ -69,11 +61,9 @@ def test_settings_larger_than_a_datagram_play_and_are_watched(box, theremin):
 
 def test_a_take_that_fails_is_a_fault_until_one_succeeds(box):
     box.start().until_sounding()
-    before = children(box)
     with connected() as client:
         client.ask(Record(True))
-        (recorder,) = children(box) - before
-        os.kill(int(recorder), signal.SIGKILL)
+        os.kill(child_of(box.process, "recorder"), signal.SIGKILL)
         until(lambda: client.status().faults)
         assert "Killed" in box.until_fault(Subsystem.RECORDING)
         client.ask(Record(True))
@@ -94,7 +84,7 @@ def test_a_recorder_that_cannot_begin_is_refused_aloud_and_never_confirmed(tmp_p
 def test_a_crash_loop_leaves_one_whole_traceback_and_what_the_libraries_printed(box):
     planted(box, RIG_TROUBLE="exception").start()
     pids = set()
-    until(lambda: pids.update(children(box)) or len(pids) > 5)
+    until(lambda: pids.update(children(box.process)) or len(pids) > 5)
     assert "no such register" in box.until_fault(Subsystem.CAMERA)
     traceback = box.log.partition("Traceback (most recent call last):")[2]
     for step in ("in _main", "in watch", "in _deep_in_a_driver", "KeyError: 'no such register'"):

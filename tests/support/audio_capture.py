@@ -73,12 +73,21 @@ def _end_group(leader):
         os.killpg(leader, signal.SIGKILL)
 
 
+def children(process):
+    return set(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split())
+
+
 def child_of(process, name):
-    """The pid of its vision or audio process. Only audio loads ALSA's binding."""
-    library = {"vision": "cv2", "audio": "alsaaudio"}[name]
-    pids = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    (pid,) = (pid for pid in pids if library in Path(f"/proc/{pid}/maps").read_text())
+    """The pid of the one child that has this name, such as "vision"."""
+    commands = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in children(process)}
+    (pid,) = (pid for pid, command in commands.items() if name in command.split("\0"))
     return int(pid)
+
+
+def alive(pid):
+    with suppress(OSError):
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    return False
 
 
 def cents_of_cycles(samples, quietest):

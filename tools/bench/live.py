@@ -1,6 +1,5 @@
 """Times the live path on a clocked device: `python -m tools.bench.live --minutes 10`."""
 
-import multiprocessing
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -91,12 +90,11 @@ def _explain(underrun: Underrun, start: Reports, stalls: list[Stall]) -> bool:
 
 def _memory_mb(kind: str) -> dict[str, float]:
     """This process is the supervisor. Its other children are the rig, not the service."""
-    children = {child.name: child.pid for child in multiprocessing.active_children()}
-    pids = {"supervisor": os.getpid(), "vision": children["vision"], "audio": children["audio"]}
+    pids = {"supervisor": os.getpid()}
     for pid in Path(f"/proc/self/task/{os.getpid()}/children").read_text().split():
-        if b"resource_tracker" in Path(f"/proc/{pid}/cmdline").read_bytes():
-            pids["multiprocessing's tracker"] = int(pid)
-    return {name: memory_mb(number, kind) for name, number in pids.items() if number}
+        command = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+        pids |= {name: int(pid) for name in ("vision", "audio") if name in command}
+    return {name: memory_mb(number, kind) for name, number in pids.items()}
 
 
 if __name__ == "__main__":

@@ -1,20 +1,20 @@
 """Open each device in a process of its own, so that a driver's hang or crash is only a finding."""
 
+import faulthandler
 import os
 import signal
 import subprocess
-import sys
 import time
 import traceback
 from contextlib import closing, suppress
 
-from msgspec import DecodeError, msgpack
-
 from appliance.clients.doctor import findings
 from appliance.clients.doctor.findings import Finding, ok, problem
 from appliance.errors import ThereminError
+from appliance.service.ipc.channel import Channel
 from appliance.service.log import debugging
 from appliance.settings.schema import Settings
+from appliance.system.child_process import ChildProcess
 
 TIMEOUT_S = 40  # a Zero 2 W may need ten to import the libraries from its SD card
 SETTLING_S, COUNTING_S, METER_EVERY_S = 1.5, 1.5, 0.1
@@ -22,26 +22,21 @@ CORAL_START_S = 20
 
 
 def probe(subject: str, settings: Settings) -> list[Finding]:
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-X", "faulthandler", "-m", __name__, subject],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=None if debugging() else subprocess.DEVNULL,  # libcamera and ALSA chatter there
-        start_new_session=True,
-    )
     hint = "Reinstall." if subject == "runtime" else "Plug it in again, or reboot."
+    output = 2 if debugging() else subprocess.DEVNULL  # libcamera and ALSA print a lot
+    answer: Channel[list[Finding]] = Channel()
+    call = f"{__name__}:_main", subject, settings, answer
+    child = ChildProcess("probe", *call, output=output, own_group=True)
     try:
-        answer, _ = child.communicate(msgpack.encode(settings), TIMEOUT_S)
-        return msgpack.decode(answer, type=list[Finding])
-    except subprocess.TimeoutExpired:
-        return [problem(subject, f"It hung for {TIMEOUT_S} s. {hint}")]
-    except DecodeError:
-        return [problem(subject, f"Its check crashed with status {child.returncode}. {hint}")]
+        if not child.ends_within(TIMEOUT_S):
+            return [problem(subject, f"It hung for {TIMEOUT_S} s. {hint}")]
+        crashed = problem(subject, f"Its check crashed with status {child.returncode}. {hint}")
+        return answer.newest() or [crashed]
     finally:
+        answer.close()
         with suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
-        with suppress(subprocess.TimeoutExpired):  # it may be stuck in the kernel
-            child.communicate(timeout=1)
+        child.ends_within(1)  # it may be stuck in the kernel
 
 
 def _camera(settings: Settings) -> list[Finding]:
@@ -112,11 +107,9 @@ def _coral(settings: Settings) -> list[Finding]:
         return [findings.coral(network.where, settings)]
 
 
-def _main(subject: str) -> None:
-    answer = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's own printing must not garble the answer
+def _main(subject: str, settings: Settings, answer: Channel[list[Finding]]) -> None:
+    faulthandler.enable()
     os.nice(5)
-    settings = msgpack.decode(sys.stdin.buffer.read(), type=Settings)
     checks = _camera, _sound, _buttons, _runtime, _coral
     try:
         found = {check.__name__: check for check in checks}[f"_{subject.lower()}"](settings)
@@ -126,10 +119,5 @@ def _main(subject: str) -> None:
     except Exception as error:  # a broken installation is what a doctor is for
         traceback.print_exc()
         found = [problem(subject, f"{type(error).__name__}: {error}. Reinstall, or report this.")]
-    with answer:
-        answer.write(msgpack.encode(found))
+    answer.send(found)
     os._exit(0)  # a driver's thread may never end
-
-
-if __name__ == "__main__":
-    _main(sys.argv[1])

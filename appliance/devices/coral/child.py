@@ -7,24 +7,24 @@ reads an input tensor and writes an output tensor, over and over.
 
 import os
 import resource
-import signal
 import socket
-import sys
 from typing import Any
 
 import numpy as np
 
-from appliance.system.parent_death import die_with_parent
-
 NICENESS = 5  # as the network's thread has: the tracker comes first
 
 
-def main(parent_pid: int, model_bytes: int) -> None:
-    if not die_with_parent(parent_pid, signal.SIGKILL):
-        return
+def main(connection: socket.socket, model_bytes: int) -> None:
+    try:
+        _serve(connection, model_bytes)
+    finally:
+        os._exit(1)  # the library's destructors talk to a Coral that may be gone, and could hang
+
+
+def _serve(connection: socket.socket, model_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
     os.nice(max(0, NICENESS - os.nice(0)))
-    connection = socket.socket(fileno=0)
     reader = connection.makefile("rb")
     model = reader.read(model_bytes)
     try:
@@ -66,10 +66,3 @@ def _reason(error: Exception) -> str:
             "user is in the plugdev group (USB) or may open /dev/apex_0 (PCIe)."
         )
     return f"the Coral refused the model ({cause}). Check that libedgetpu matches the runtime."
-
-
-if __name__ == "__main__":
-    try:
-        main(*map(int, sys.argv[1:]))
-    finally:
-        os._exit(1)  # the library's destructors talk to a Coral that may be gone, and could hang

@@ -1,17 +1,15 @@
 """This end of `child`: nothing that happens over there can crash or hold up the caller."""
 
 import math
-import os
 import signal
 import socket
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.system.child_process import ChildProcess
 from appliance.vision.detection.network import OUTPUT_SHAPE
 
 START_S, ANSWER_S = 60.0, 0.5
@@ -27,14 +25,9 @@ class CoralProcess:
         self._asking = threading.Lock()
         self._socket, far_end = socket.socketpair()
         self._reader = self._socket.makefile("rb")
-        module = "appliance.devices.coral.child"
+        target = "appliance.devices.coral.child:main"
         with far_end:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, str(os.getpid()), str(len(model))],
-                stdin=far_end.fileno(),
-                stdout=subprocess.DEVNULL,
-                process_group=0,  # out of Ctrl-C's reach
-            )
+            self._child = ChildProcess("coral", target, far_end, len(model), own_group=True)
 
     def start(self) -> None:
         """Waits until it is `working`, or has failed."""
@@ -89,5 +82,5 @@ class CoralProcess:
                 "the Coral's library crashed, as it does with a runtime that it was not built "
                 "for. Install a matching libedgetpu; see docs/box.md."
             )
-        how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        how = self._child.exit_reason
         return f"the Coral's process ended ({how}). Check its cable and the power supply."

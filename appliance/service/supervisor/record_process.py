@@ -3,10 +3,7 @@
 import logging
 import shutil
 import signal
-import subprocess
-import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -14,6 +11,7 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import stamp
+from appliance.system.child_process import ChildProcess
 from appliance.system.output_pipe import OutputPipe
 
 # A take that nobody stops must leave room for the settings and the system.
@@ -26,7 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class _RunningTake:
     path: Path
-    process: subprocess.Popen[bytes]
+    process: ChildProcess
     output: OutputPipe
     age_s: float = 0
     confirmed: bool = False
@@ -82,20 +80,19 @@ class Recorder:
     def close(self) -> None:
         for take in self._takes:
             take.process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                take.process.wait(FINISH_S)
+            take.process.ends_within(FINISH_S)
             take.output.close()
 
     def _ended(self, take: _RunningTake) -> list[Cue]:
-        lines, code = take.output.lines(last=True), take.process.returncode
+        lines = take.output.lines(last=True)
         take.output.close()
         if lines:
             crashed = any(line.startswith("Traceback") for line in lines)
             log.log(logging.ERROR if crashed else logging.INFO, "\n".join(lines))
-        if code == 0 and _holds_sound(take.path):
+        if take.process.returncode == 0 and _holds_sound(take.path):
             self.problem = None
             return [Cue.CONFIRMED] * take.stopping
-        how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        how = take.process.exit_reason
         why = lines[-1].removeprefix("theremin: ") if lines else f"It stopped ({how}). Try again."
         what = "ended early" if _holds_sound(take.path) else "failed"
         self.problem = f"The take {take.path} {what}. {why}"
@@ -111,13 +108,13 @@ class Recorder:
             paths = (self._folder / f"{stem}{f'-{n}' * (n > 1)}.wav" for n in count(1))
             begun = [take.path for take in self._takes]
             path = next(path for path in paths if not path.exists() and path not in begun)
-            command = ["-m", "appliance", "record", str(path), f"--seconds={LONGEST_S}"]
             output = OutputPipe()
-            process = subprocess.Popen(
-                [sys.executable, "-P", *command],
-                stdin=subprocess.DEVNULL,
-                stdout=output.inlet.fileno(),
-                stderr=subprocess.STDOUT,
+            process = ChildProcess(
+                "recorder",
+                "appliance.cli.main:main",
+                ["record", str(path), f"--seconds={LONGEST_S}"],
+                when_orphaned=signal.SIGTERM,  # which lets it finish the file
+                output=output.inlet.fileno(),
             )
         except OSError as error:
             raise ThereminError(f"Cannot record into {self._folder}: {error.strerror}.") from error

@@ -6,7 +6,7 @@ import signal
 from typing import Generic, TypeVar
 
 from appliance.service.ipc.messages import DeviceFailure, DeviceOpening, WorkerExit
-from appliance.service.supervisor.worker_process import WorkerProcess
+from appliance.service.supervisor.worker_process import SHOW_STACKS, WorkerProcess
 
 Orders = TypeVar("Orders")
 Report = TypeVar("Report")
@@ -64,9 +64,9 @@ class WorkerMonitor(Generic[Orders, Report]):
     def close(self) -> None:
         if child := self._child:
             child.process.terminate()
-            child.process.join(EXIT_TIMEOUT_S)
+            child.process.ends_within(EXIT_TIMEOUT_S)
             child.close()
-            child.process.join(EXIT_TIMEOUT_S)
+            child.process.ends_within(EXIT_TIMEOUT_S)
 
     def _start(self) -> None:
         self._silent_s = self._age_s = 0.0
@@ -80,7 +80,7 @@ class WorkerMonitor(Generic[Orders, Report]):
             self._pause_s = BACKOFF_S[-1]
 
     def _watch(self, child: WorkerProcess, waited_s: float) -> None:
-        exit_code = child.process.exitcode  # read first, so that its last word is not missed
+        exit_code = child.process.poll()  # read first, so that its last word is not missed
         silent_before_s = self._silent_s
         self._silent_s, self._age_s = self._silent_s + waited_s, self._age_s + waited_s
         self._leaving_s -= waited_s
@@ -88,12 +88,11 @@ class WorkerMonitor(Generic[Orders, Report]):
             self._receive(message)
         child.pass_on_log()  # after the reports, since a traceback is sent before its fault
         if silent_before_s < self._patience_s - STACKS_S <= self._silent_s:
-            child.ask_for_stacks()
+            child.process.send_signal(SHOW_STACKS)
         leaving = self._leaving_s < math.inf
         frozen = self._silent_s > self._patience_s and not leaving
         if exit_code is not None and not leaving:
-            how = signal.strsignal(-exit_code) if exit_code < 0 else f"exit status {exit_code}"
-            self.fault = f"The {self._name} process stopped ({how})."
+            self.fault = f"The {self._name} process stopped ({child.process.exit_reason})."
         elif frozen:
             self.fault = f"The {self._name} process froze. If it does so again, replug its device."
         elif exit_code is None and self._leaving_s > 0:

@@ -58,8 +58,8 @@ class LossCheck:
         path, restore = self._source.path, f"`{self._source.command('restore')}`"
         if truncation := self.truncation():
             return (
-                f"{path} {truncation}. Save it whole, or run {restore} for the settings that played "
-                f"last, or `{self._source.command('reset')}` for the defaults."
+                f"{path} {truncation}. Save it whole, or run {restore} for the settings that "
+                f"played last, or `{self._source.command('reset')}` for the defaults."
             )
         for name, value, _ in self.unstated_rises():
             return (
