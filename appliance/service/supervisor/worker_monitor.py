@@ -1,8 +1,8 @@
 """Keeps one child running: passes its orders on, hears its reports, and replaces it if it fails."""
 
 import logging
-import math
 import signal
+from enum import Enum, auto
 from typing import Generic, TypeVar
 
 from appliance.service.ipc.messages import DeviceFailure, DeviceOpening, WorkerExit
@@ -20,6 +20,13 @@ BACKOFF_S, STABLE_S = (0.0, 0.5, 1.0, 2.0), 20.0
 log = logging.getLogger(__name__)
 
 
+class WorkerState(Enum):
+    STOPPED = auto()  # there is no process, or the next one waits for its back-off
+    STARTING = auto()  # it imports or opens a device, and may be silent for START_S
+    WORKING = auto()  # it reports ten times a second, and is frozen after FROZEN_S of silence
+    EXITING = auto()  # it has finished or been told to stop, and has EXIT_TIMEOUT_S to go
+
+
 class WorkerMonitor(Generic[Orders, Report]):
     """Its time is counted in turns and not by the clock, so that Ctrl-Z is no freeze."""
 
@@ -31,21 +38,21 @@ class WorkerMonitor(Generic[Orders, Report]):
         self.finished = False  # its recording is over
         self._child: WorkerProcess | None = None
         self.orders: Orders | None = None
-        self._silent_s = self._age_s = self._pause_s = 0.0
-        self._patience_s, self._leaving_s = START_S, math.inf
+        self._state = WorkerState.STOPPED
+        self._silent_s = self._age_s = self._pause_s = self._exit_by_age_s = 0.0
         self._failures = 0
 
     @property
     def progressing(self) -> bool:
         """False only while a child that should be at work stands still."""
-        at_work = self._child and self._leaving_s == math.inf and self._patience_s != START_S
-        return not at_work or self._silent_s < LATE_S
+        return self._state != WorkerState.WORKING or self._silent_s < LATE_S
 
     def order(self, orders: Orders | None) -> None:
         """None means that no child is wanted."""
         if orders != self.orders and self._child:
             if orders is None:
-                self._stop(self._child)
+                self._child.process.terminate()
+                self._expect_exit()
             else:
                 self._child.orders.send(orders)
         self.orders = orders
@@ -70,11 +77,11 @@ class WorkerMonitor(Generic[Orders, Report]):
 
     def _start(self) -> None:
         self._silent_s = self._age_s = 0.0
-        self._patience_s, self._leaving_s = START_S, math.inf
         try:
             self._child = WorkerProcess(
                 self._name, self._when_orphaned, *self._arguments, self.orders
             )
+            self._state = WorkerState.STARTING
         except OSError as error:
             self.fault = f"Cannot start the {self._name} process: {error.strerror}."
             self._pause_s = BACKOFF_S[-1]
@@ -83,41 +90,41 @@ class WorkerMonitor(Generic[Orders, Report]):
         exit_code = child.process.poll()  # read first, so that its last word is not missed
         silent_before_s = self._silent_s
         self._silent_s, self._age_s = self._silent_s + waited_s, self._age_s + waited_s
-        self._leaving_s -= waited_s
         for message in child.reports.every():
             self._receive(message)
         child.pass_on_log()  # after the reports, since a traceback is sent before its fault
-        if silent_before_s < self._patience_s - STACKS_S <= self._silent_s:
+        timeout_s = START_S if self._state == WorkerState.STARTING else FROZEN_S
+        if silent_before_s < timeout_s - STACKS_S <= self._silent_s:
             child.process.send_signal(SHOW_STACKS)
-        leaving = self._leaving_s < math.inf
-        frozen = self._silent_s > self._patience_s and not leaving
-        if exit_code is not None and not leaving:
+        exiting = self._state == WorkerState.EXITING
+        frozen = self._silent_s > timeout_s and not exiting
+        if exit_code is not None and not exiting:
             self.fault = f"The {self._name} process stopped ({child.process.exit_reason})."
         elif frozen:
             self.fault = f"The {self._name} process froze. If it does so again, replug its device."
-        elif exit_code is None and self._leaving_s > 0:
+        elif exit_code is None and not (exiting and self._age_s >= self._exit_by_age_s):
             return
         # One that is stuck in a driver outlasts even SIGKILL, so it is not waited for.
         child.close()
         log.debug("The %s process is over, with exit code %s.", self._name, exit_code)
-        self._child = self.report = None
+        self._state, self._child, self.report = WorkerState.STOPPED, None, None
         self._failures = 0 if self._age_s > STABLE_S else self._failures
         # A frozen one has made the player wait already.
         self._pause_s = BACKOFF_S[min(self._failures, len(BACKOFF_S) - 1)] - self._silent_s * frozen
         self._failures += 1
 
     def _receive(self, message: Report | DeviceOpening | DeviceFailure | WorkerExit) -> None:
-        self._silent_s, self._patience_s, self.report = 0.0, FROZEN_S, None
-        if isinstance(message, DeviceOpening):
-            self._patience_s = START_S
-        elif isinstance(message, DeviceFailure):
+        self._silent_s, self.report = 0.0, None
+        if self._state != WorkerState.EXITING:
+            opening = isinstance(message, DeviceOpening)
+            self._state = WorkerState.STARTING if opening else WorkerState.WORKING
+        if isinstance(message, DeviceFailure):
             self.failed_devices, self.fault = message
         elif isinstance(message, WorkerExit):
             self.fault, self.finished = message.fault, message.fault is None
-            self._leaving_s = EXIT_TIMEOUT_S
-        else:
+            self._expect_exit()
+        elif not isinstance(message, DeviceOpening):
             self.report, self.fault, self.finished = message, None, False
 
-    def _stop(self, child: WorkerProcess) -> None:
-        child.process.terminate()
-        self._leaving_s = EXIT_TIMEOUT_S
+    def _expect_exit(self) -> None:
+        self._state, self._exit_by_age_s = WorkerState.EXITING, self._age_s + EXIT_TIMEOUT_S
