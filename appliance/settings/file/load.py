@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from appliance.errors import ThereminError
+from appliance.errors import SettingError, ThereminError
 from appliance.settings.file.entries import Entry, flattened
 from appliance.settings.file.keys import SECTIONS, Key
-from appliance.settings.file.names import brief, suggestion
+from appliance.settings.file.names import brief, did_you_mean
 from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.file.scala import with_scala_read
 from appliance.settings.schema import Settings
+from appliance.settings.schema.gesture_names import folded
 from appliance.settings.schema.gestures import named_presets
 
 # The whole settings that each preset gives, in the order of the button. PLAIN is first.
@@ -56,9 +57,8 @@ def find_name(name: str, known: Sequence[str]) -> str:
     for spelt in known:
         if spelt.casefold() == name.strip().casefold():
             return spelt
-    meant = suggestion(name, known, "presets")
-    listed = "" if meant.startswith("The") else f" The presets are {', '.join(known)}."
-    raise ThereminError(f"There is no preset {brief(name)!r}. {meant}{listed}")
+    hint = f"{did_you_mean(name, known)} The presets are {', '.join(known)}.".lstrip()
+    raise ThereminError(f"There is no preset {brief(name)!r}. {hint}")
 
 
 def names_file(entry: Entry) -> bool:
@@ -113,35 +113,26 @@ def _built(entries: list[Entry], folder: Path, presets: list[str]) -> Settings:
         settings = Settings(**{name: SECTIONS[name](**values) for name, values in tree.items()})
         _check_named_presets(settings, presets)
         return with_scala_read(settings, folder)
-    except (ValueError, ArithmeticError, ThereminError) as error:
-        # Each value has passed alone, so a section's own check or a Scala file has failed.
-        raise ThereminError(_blamed(str(error), entries)) from None
+    except SettingError as error:
+        raise _located(error, error.keys, entries) from None
+    except (ValueError, ArithmeticError, ThereminError) as error:  # from reading a Scala file
+        raise _located(error, ["tuning.scale"], entries) from None
 
 
 def _check_named_presets(settings: Settings, presets: list[str]) -> None:
-    for name in named_presets(settings.gestures):
+    for gesture, name in named_presets(settings.gestures).items():
         try:
             find_name(name, presets)
         except ThereminError as error:
-            raise ValueError(
-                f"gestures.actions chooses a preset that is missing. {error}"
-            ) from None
+            message = f"gestures.actions chooses a preset that is missing. {error}"
+            raise SettingError(message, f"gestures.actions.{gesture}") from None
 
 
-def _blamed(message: str, entries: Iterable[Entry]) -> str:
-    """With the place of the last value that the words are about."""
-    keyed = [(entry, entry.name.key.name) for entry in entries if entry.name.key]
-    named = [entry for entry, key in keyed if re.search(rf"\b{re.escape(key)}\b", message)]
-    exact = [entry for entry in named if _is_quoted(entry, message)]
-    suspects = exact or named or [entry for entry, _ in keyed if is_scala(entry)]
-    if not message.endswith((".", "?")):
-        message += (
-            ". Change one of them." if len(re.findall(r"[a-z]\.[a-z_]+ \(", message)) > 1 else "."
-        )
-    return f"{suspects[-1].origin}: {message}" if suspects else message
-
-
-def _is_quoted(entry: Entry, message: str) -> bool:
-    """Of a table's entries, the words name one, or quote the end of its value."""
-    item, ending = entry.name.item, str(entry.value).rpartition(" ")[2]
-    return not item or any(s in message for s in (f"{entry.name} ", repr(item), f"{ending}'"))
+def _located(error: Exception, keys: Iterable[str], entries: list[Entry]) -> ThereminError:
+    """The error as a sentence, after the place where one of these keys was last written."""
+    message = str(error) if str(error).endswith((".", "?")) else f"{error}."
+    wanted = set(map(folded, keys))
+    for name, _, origin in reversed(entries):
+        if folded(str(name._replace(preset=None))) in wanted:
+            return ThereminError(f"{origin}: {message}")
+    return ThereminError(message)

@@ -50,7 +50,8 @@ def shown(presets: Presets, chosen: str | None = None) -> str:
     """A file that gives these presets, or the chosen one and those that its gestures name."""
     plain = presets[chosen or PLAIN]
     if chosen:
-        named = {find_name(name, list(presets)) for name in named_presets(plain.gestures)}
+        names = named_presets(plain.gestures).values()
+        named = {find_name(name, list(presets)) for name in names}
         presets = {name: settings for name, settings in presets.items() if name in named}
     return "\n".join([*_in_force(plain), *_preset_changes(presets, plain)]) + "\n"
 

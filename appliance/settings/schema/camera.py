@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 
 # Also as rpicam-hello takes a mode, 1640:1232:8, and as a document prints one.
@@ -49,6 +50,8 @@ class Camera(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.mode != "auto" and not MODE.fullmatch(self.mode):
-            raise ValueError('camera.mode must be "auto", or a size such as "1536x864"')
+            raise SettingError(
+                'camera.mode must be "auto", or a size such as "1536x864"', "camera.mode"
+            )
         if self.mains_hz not in (0, 50, 60):
-            raise ValueError("camera.mains_hz must be 0, 50 or 60")
+            raise SettingError("camera.mains_hz must be 0, 50 or 60", "camera.mains_hz")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 
 
@@ -54,9 +55,11 @@ class Pitch(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.low_edge >= self.high_edge:
-            raise ValueError(
+            raise SettingError(
                 f"pitch.low_edge ({self.low_edge:g}) must be less than "
-                f"pitch.high_edge ({self.high_edge:g})"
+                f"pitch.high_edge ({self.high_edge:g}). Change one of them",
+                "pitch.low_edge",
+                "pitch.high_edge",
             )
 
 
@@ -84,7 +87,9 @@ class Volume(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.full_size >= self.silent_size:
-            raise ValueError(
+            raise SettingError(
                 f"volume.full_size ({self.full_size:g}) must be less than "
-                f"volume.silent_size ({self.silent_size:g})"
+                f"volume.silent_size ({self.silent_size:g}). Change one of them",
+                "volume.full_size",
+                "volume.silent_size",
             )

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Struct, field
 
 from appliance.commands import ChoosePreset, Command
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 from appliance.settings.schema.gesture_actions import ACTIONS, command_of
 from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
@@ -26,19 +27,24 @@ class Gestures(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if not is_name(self.arm):
-            raise ValueError(f"gestures.arm must be the name of a pose: {NAME_RULE}")
+            raise SettingError(
+                f"gestures.arm must be the name of a pose: {NAME_RULE}", "gestures.arm"
+            )
         for name, action in self.actions.items():
+            key = f"gestures.actions.{name}"
             if not is_name(name):
-                raise ValueError(f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}")
+                raise SettingError(
+                    f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}", key
+                )
             try:
                 command = command_of(action)
             except ValueError as error:
-                raise ValueError(
-                    f"gestures.actions.{name} cannot be {action[:40]!r}. It must be {error}"
+                raise SettingError(
+                    f"{key} cannot be {action[:40]!r}. It must be {error}", key
                 ) from None
             if command and folded(name) == folded(self.arm):
-                raise ValueError(
-                    f"gestures.actions.{name} must be 'none' while gestures.arm is {self.arm!r}"
+                raise SettingError(
+                    f"{key} must be 'none' while gestures.arm is {self.arm!r}", key, "gestures.arm"
                 )
 
     def bound(self) -> dict[str, Command]:
@@ -51,6 +57,7 @@ class Gestures(Struct, frozen=True):
         return frozenset({folded(self.arm), *self.bound()} if self.enabled else ())
 
 
-def named_presets(gestures: Gestures) -> list[str]:
-    commands = gestures.bound().values()
-    return [each.name for each in commands if isinstance(each, ChoosePreset) and each.name]
+def named_presets(gestures: Gestures) -> dict[str, str]:
+    """The preset that each gesture chooses, for the gestures whose action names one."""
+    bound = gestures.bound().items()
+    return {name: each.name for name, each in bound if isinstance(each, ChoosePreset) and each.name}

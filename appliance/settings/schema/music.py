@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from appliance.errors import SettingError
 from appliance.notes import note_cents
 from appliance.settings.schema.annotations import about, about_note
 from appliance.settings.schema.scales import SCALES, named_scale
@@ -66,29 +67,35 @@ class Tuning(Struct, frozen=True):
     def __post_init__(self) -> None:
         span_cents = -self._edge_cents("lowest") + self._edge_cents("highest")
         if not 0 < round(span_cents, 6) <= 1200 * MAX_OCTAVES:
-            raise ValueError(
+            raise SettingError(
                 f"tuning.highest ({self.highest}) must be above tuning.lowest ({self.lowest}), "
-                f"by at most {MAX_OCTAVES} octaves"
+                f"by at most {MAX_OCTAVES} octaves. Change one of them",
+                "tuning.highest",
+                "tuning.lowest",
             )
         try:
             self.key_cents()
         except ValueError:
-            raise ValueError(
-                f"tuning.key ({self.key!r}) must be a note without its octave, such as C, F# or Bb"
+            raise SettingError(
+                f"tuning.key ({self.key!r}) must be a note without its octave, such as C, F# or Bb",
+                "tuning.key",
             ) from None
         if isinstance(self.scale, str):
             if not (self.names_scala_file() or named_scale(self.scale)):
-                raise ValueError(
+                raise SettingError(
                     f"tuning.scale ({self.scale!r}) must be a list of semitones, a .scl file or "
-                    f"one of {', '.join(SCALES)}"
+                    f"one of {', '.join(SCALES)}",
+                    "tuning.scale",
                 )
         elif not (
             0 < len(self.scale) <= MAX_DEGREES
             and all(0 <= degree <= self.scale_period for degree in self.scale)
         ):
-            raise ValueError(
+            raise SettingError(
                 f"tuning.scale must list 1 to {MAX_DEGREES} numbers of semitones, each from 0 to "
-                f"tuning.scale_period ({self.scale_period:g})"
+                f"tuning.scale_period ({self.scale_period:g})",
+                "tuning.scale",
+                "tuning.scale_period",
             )
 
     def key_cents(self) -> float:
@@ -111,9 +118,10 @@ class Tuning(Struct, frozen=True):
             cents = math.nan
         lowest, highest = self.limits_cents()
         if not lowest <= cents <= highest:
-            raise ValueError(
+            raise SettingError(
                 f"tuning.{field} ({note!r}) must be a note from {LOWEST_NOTE} to {HIGHEST_NOTE}, "
-                "such as A3, Bb2 or F#4, or its hertz"
+                "such as A3, Bb2 or F#4, or its hertz",
+                f"tuning.{field}",
             )
         return cents
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 
 FINE_OFFSET = 32  # a controller under 32 has its low seven bits this far above it
@@ -59,15 +60,19 @@ class Midi(Struct, frozen=True):
     def __post_init__(self) -> None:
         volume = self.numbers(self.volume_controller)
         if self.mode == "notes" and self.volume_controller in _ANNOUNCING:
-            raise ValueError(
+            raise SettingError(
                 "midi.volume_controller cannot be 6, 38, 68, 100 or 101 in notes mode, since "
-                "those announce the bend range and legato"
+                "those announce the bend range and legato",
+                "midi.volume_controller",
             )
         if self.mode == "controllers" and set(volume) & set(self.numbers(self.pitch_controller)):
-            raise ValueError(
+            raise SettingError(
                 f"midi.pitch_controller ({self.pitch_controller}) must differ from "
                 f"midi.volume_controller ({self.volume_controller}), and not by 32 if midi.fine "
-                "is on"
+                "is on. Change one of them",
+                "midi.pitch_controller",
+                "midi.volume_controller",
+                "midi.fine",
             )
 
     def numbers(self, controller: int) -> tuple[int, ...]:
@@ -95,9 +100,10 @@ class Osc(Struct, frozen=True):
             return None
         match = _ADDRESS.fullmatch(address)
         if not match or not 0 < int(match[3]) < 65536:
-            raise ValueError(
+            raise SettingError(
                 "osc.address must be HOST:PORT with a port from 1 to 65535, such as "
-                "192.168.1.20:9000, laptop.local:9000 or [fd00::20]:9000"
+                "192.168.1.20:9000, laptop.local:9000 or [fd00::20]:9000",
+                "osc.address",
             )
         return match[1] or match[2], int(match[3])
 

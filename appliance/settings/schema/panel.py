@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 
 
@@ -25,9 +26,11 @@ class Panel(Struct, frozen=True):
         owners = {1: "a HAT's identity chip"}
         for part, pin in self.pins().items():
             if pin in owners:
-                raise ValueError(
+                raise SettingError(
                     f"panel.{part}_pin cannot be {pin}, which {owners[pin]} uses. "
-                    "Give a free GPIO number from 2 to 27, or 0 for none."
+                    "Give a free GPIO number from 2 to 27, or 0 for none.",
+                    f"panel.{part}_pin",
+                    owners[pin],
                 )
             owners[pin] = f"panel.{part}_pin"
 
