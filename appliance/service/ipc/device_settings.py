@@ -1,18 +1,24 @@
 """Which settings a device is opened with, and which a process needs."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
+from appliance.settings.file.keys import KEYS
 from appliance.settings.schema import Settings
 
 
-def with_camera_of(settings: Settings, other: Settings) -> Settings:
-    camera = replace(other.camera, mirror=settings.camera.mirror)
-    vision = replace(other.vision, network_hz=settings.vision.network_hz)
-    return replace(settings, camera=camera, vision=vision)
+def _with_device_keys(sections: tuple[str, ...], settings: Settings, other: Settings) -> Settings:
+    """`settings`, with the values from `other` of these sections' keys that open a device."""
+    for key in KEYS.values():
+        if key.section in sections and key.opens_device:
+            section = replace(getattr(settings, key.section), **{key.field: key.of(other)})
+            settings = replace(settings, **{key.section: section})
+    return settings
 
 
-def with_card_of(settings: Settings, other: Settings) -> Settings:
-    return replace(settings, sound=replace(other.sound, ceiling_db=settings.sound.ceiling_db))
+with_camera_of = partial(_with_device_keys, ("camera", "vision"))
+with_card_of = partial(_with_device_keys, ("sound",))
 
 
 def without_gestures(settings: Settings) -> Settings:
