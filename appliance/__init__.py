@@ -2,7 +2,8 @@
 
 import os
 
-# Before numpy loads. Our matrices are so small that more threads only spin, on the sound's cores.
+# This must be set before numpy loads. The matrices here are so small that extra BLAS threads would
+# only spin, and take cores from the audio.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A small file can unpack into gigabytes. Cameras of 100 and 108 megapixels stay under this limit.

@@ -18,7 +18,7 @@ class ChoosePreset(_Command, frozen=True):
 
 
 class ShiftOctave(_Command, frozen=True):
-    """On top of `tuning.octave`, until the preset changes."""
+    """Shifts the pitch on top of `tuning.octave`, until the preset changes."""
 
     by: int
 
@@ -32,7 +32,7 @@ class CancelCalibration(_Command, frozen=True):
 
 
 class AdoptCalibration(_Command, frozen=True):
-    """One that was made from a recording."""
+    """Puts a calibration that was made from a recording into use."""
 
     calibration: Calibration
 
@@ -42,7 +42,7 @@ class ResetCalibration(_Command, frozen=True):
 
 
 class Record(_Command, frozen=True):
-    """A take in the service's own folder."""
+    """Starts or stops a take in the service's own folder."""
 
     on: bool | None = None  # None toggles
 

@@ -1,8 +1,8 @@
-"""The root of every error that a user can cure."""
+"""The errors that a user can fix."""
 
 
 class ThereminError(Exception):
-    """Its text names the cause and the cure in a line or two, and is shown with no traceback."""
+    """Its text gives the cause and a hint in a line or two, and is shown with no traceback."""
 
 
 class SettingError(ValueError):

@@ -29,7 +29,7 @@ def note_cents(note: str | float, reference_hz: float = 440) -> float:
 
 
 def nearest_note(pitch_cents: float, reference_hz: float = 440) -> tuple[str, float]:
-    """Its name, and how many cents the pitch lies above it."""
+    """The nearest note's name, and how many cents the pitch lies above it."""
     pitch_cents -= cents_of_hertz(reference_hz)
     semitones = round(pitch_cents / 100)
     octave, step = divmod(semitones + _A4, 12)

@@ -24,8 +24,8 @@ class CommandResult(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def private_folders(monkeypatch):
-    """No test reads or writes the settings and state of whoever runs it."""
-    # Not under tmp_path: a socket's path holds only 107 bytes.
+    """Keeps each test away from the settings and state of whoever runs it."""
+    # tmp_path is too long for this, since a socket's path holds only 107 bytes.
     with TemporaryDirectory(prefix="theremin-") as folder:
         for kind in ("CONFIG_HOME", "STATE_HOME"):
             Path(folder, kind).mkdir()

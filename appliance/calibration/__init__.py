@@ -1,1 +1,1 @@
-"""Two poses become the playing field. No devices, no clocks."""
+"""Works out the playing field from two poses of the hands. It uses no device and no clock."""

@@ -1,4 +1,4 @@
-"""The same two poses from a recording, whose player heard no prompts and kept no set time."""
+"""Finds the two calibration poses in a recording, where no prompts set their timing."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
@@ -47,7 +47,7 @@ def _poses(surveys: Iterable[Hands]) -> Iterator[tuple[HeldPose, Size]]:
 
 
 def _throughout(candidate: HeldCandidate, poses: Iterable[HeldPose]) -> HeldCandidate:
-    """With its samples from all the time for which the pose lasted."""
+    """The same candidate, with its samples from the whole time that the pose lasted."""
     centre = candidate.centre
     samples = (sample for pose in poses for held in pose for sample in held.samples)
     return HeldCandidate(
@@ -56,7 +56,7 @@ def _throughout(candidate: HeldCandidate, poses: Iterable[HeldPose]) -> HeldCand
 
 
 def _attempt(low: HeldPose, high: HeldPose, size_px: Size, low_is_loud: bool) -> Calibration | None:
-    """The recording need not begin with the hands away: what both poses share is no hand."""
+    """Whatever stays in one place through both poses is taken for a still object, not a hand."""
     ignored = []
     if len(low) > 2 or len(high) > 2:
         ignored = [candidate.extent for candidate in low if _among(candidate, high)]

@@ -1,4 +1,4 @@
-"""Work out the field from the two hands of the low pose and the two of the high one."""
+"""Works out the playing field from the two hands in the low pose and in the high pose."""
 
 import cmath
 import math
@@ -28,11 +28,11 @@ HeldPose = Sequence[HeldCandidate]
 
 
 class CalibrationError(ThereminError):
-    """The poses make no calibration."""
+    """The poses do not give a usable calibration."""
 
 
 class Move(NamedTuple):
-    """One hand, in both poses."""
+    """One hand as it was in each of the two poses."""
 
     low: HeldCandidate
     high: HeldCandidate
@@ -51,7 +51,7 @@ class Move(NamedTuple):
 
 
 def moves(low: HeldPose, high: HeldPose) -> list[Move]:
-    """Hands do not cross on the way, and the least squares keep their order."""
+    """Pairs the hands of the two poses by least squares, which assumes that they do not cross."""
     ways = ([Move(*pair) for pair in zip(low, order, strict=True)] for order in (high, high[::-1]))
     return min(ways, key=lambda way: sum(abs(move.travel_px) ** 2 for move in way))
 
@@ -66,7 +66,7 @@ def solve(
 ) -> Calibration:
     if not all(hand.whole for hand in (*low, *high)):
         raise CalibrationError(CUT_BY_BORDER)
-    # The volume hand changes its size and the pitch hand its place, though each does some of both.
+    # The volume hand mainly changes its size, and the pitch hand mainly its position.
     pitch, volume = sorted(
         moves(low, high), key=lambda move: abs(move.shrinking) - abs(move.travel_px) / size_px[0]
     )
@@ -106,7 +106,7 @@ def solve(
         "fingers_deg": _degrees(sum(_fingers(hand) for hand in (*low, *high))),
         "ignored": [reaches.round(4).tolist() for reaches in ignored[:MAX_IGNORED]],
     }
-    try:  # with the checks that reading it back will make
+    try:  # this makes the same checks as reading the stored file will
         return convert(fields, Calibration)
     except ValidationError:
         raise CalibrationError(
@@ -120,13 +120,13 @@ def _edge_share(hand: HeldCandidate, outward: complex, size_px: Size) -> float:
     if min(tip.real, tip.imag, size_px[0] - 1 - tip.real, size_px[1] - 1 - tip.imag) < BORDER_PX:
         raise CalibrationError(CUT_BY_BORDER)
     edges_px = sorted((points / outward).real.max() for points in outlines)
-    # The middle half, without a bad outline or the start of the next movement.
+    # Averaging the middle half leaves out bad outlines and the start of the next movement.
     quarter = len(edges_px) // 4
     return place(float(np.mean(edges_px[quarter : len(edges_px) - quarter])), outward, size_px)
 
 
 def _fingers(hand: HeldCandidate) -> complex:
-    """Fingers have much outline and little area, so they draw evenly spread points their way."""
+    """Where the fingers point. They have much outline and little area, so they pull its mean."""
     last = hand.samples[-1]
     return complex(last.points.mean()) - last.centre
 

@@ -1,4 +1,4 @@
-"""Hands away, the low pose, the high pose: a state machine over `Hands`, in frame time."""
+"""The prompted calibration: hands away, the low pose, then the high pose, timed by the frames."""
 
 from dataclasses import dataclass
 
@@ -14,13 +14,11 @@ from appliance.calibration.stillness import (
 from appliance.vision.hands import Hands
 from appliance.vision.layout import Reaches, alike
 
-AWAY_S = 2.5  # for the hand that pressed the button to go
-LINGER_S = 5.0  # the same while something stays in view, in case it is a slow hand
+AWAY_S = 2.5  # time for the hand that pressed the button to leave
+LINGER_S = 5.0  # the wait while something stays in view, in case it is a slow hand
 EMPTY_S = 0.5
 REACT_S = 1.5  # from a prompt to the earliest moment at which its pose is taken
-REFUSE_AFTER_S = (
-    2.5  # a poor pose is refused after this long: the player may be moving one hand at a time
-)
+REFUSE_AFTER_S = 2.5  # a bad pose gets this long, since the hands may move one at a time
 TIME_OUT_S = 30.0  # for each step
 GONE_S = 0.5
 
@@ -41,15 +39,17 @@ def wrong_count_message(count: int) -> str:
 
 @dataclass
 class _StaticObject:
-    """It kept still while the hands should have been away."""
+    """Something that kept still while the hands should have been away, such as a lamp."""
 
     extent: Reaches
     seen_s: float
-    left: bool = False  # it has been out of its place since, as a hand would be
-    proven: bool = False  # it was there beside two other hands, so it is not the player's
+    left: bool = False  # it has since left its place, as a hand would
+    proven: bool = False  # it was seen beside two hands, so it is not one of the player's
 
 
 class CalibrationProcedure:
+    """The state machine of one calibration. `progress` holds its step, prompt and result."""
+
     def __init__(self, view: str, low_is_loud: bool = False) -> None:
         self._view, self._low_is_loud = view, low_is_loud
         self._stillness = StillnessDetector()
@@ -57,7 +57,7 @@ class CalibrationProcedure:
         self._low: list[HeldCandidate] = []
         self.progress = Progress(CalibrationStep.HANDS_AWAY, AWAY)
         self._began_s: float | None = None
-        self._reason = NOT_AWAY  # what a time-out would say
+        self._reason = NOT_AWAY  # the explanation to give at a time-out
         self._invalid_since_s: float | None = None
         self._occupied_s, self._occupied_runs = 0.0, 0
 

@@ -1,4 +1,4 @@
-"""Notice when the things in view hold still, and average each over that time."""
+"""Detects when the possible hands in view hold still, and averages each over that time."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -10,18 +10,18 @@ from appliance.vision.hands import AnyHand, Hands
 from appliance.vision.layout import Points, Reaches, centroid, extent
 
 HOLD_S = 1.0
-# The network's first answer in a hold may be about a hand that was still moving.
+# A hold needs several network runs, since the first may have seen the hand still moving.
 MIN_NETWORK_RUNS = 3
-# A held hand trembles this far, in pixels and in shares of its size, but must not creep: the
-# means of the hold's two halves agree to a quarter of it.
+# A still hand may tremble this much, in pixels and as a share of its size. It must not drift: the
+# means of the two halves of a hold must agree to a quarter of this.
 TREMOR_PX, TREMOR_SHARE = 12.0, 0.08
-MISSING_S = 0.25  # a thing that the tracker loses for longer is a new one
-SAMPLE_S = 1 / 35  # faster cameras add work, and tell no more
+MISSING_S = 0.25  # a candidate that the tracker loses for longer counts as a new one
+SAMPLE_S = 1 / 35  # more samples would add work and no accuracy
 
 
 class Sample(NamedTuple):
     time_s: float
-    network_runs: int  # answers of the network so far
+    network_runs: int  # how many times the network has answered so far
     points: Points
     centre: complex
     hand: AnyHand
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
 
 
 class HeldCandidate(NamedTuple):
-    """One thing, over the time for which it held still."""
+    """The samples of one candidate over the time for which it held still."""
 
     samples: tuple[Sample, ...]
 
@@ -55,6 +55,8 @@ class HeldCandidate(NamedTuple):
 
 
 class Candidate:
+    """The recent samples of one object that may be a hand, back to its last movement."""
+
     def __init__(self, hold_s: float) -> None:
         self._hold_s = hold_s
         self._samples: deque[Sample] = deque()
@@ -85,7 +87,7 @@ class Candidate:
             return None
         if _difference(samples[: len(samples) // 2], samples[len(samples) // 2 :]) > 0.25:
             return None
-        # Its beginning holds the end of the movement, and outlines of a moving hand.
+        # The first samples are dropped, since they may come from the end of the movement.
         return HeldCandidate(
             tuple(
                 s
@@ -96,7 +98,7 @@ class Candidate:
 
 
 def _difference(some: Sequence[Sample], others: Sequence[Sample]) -> float:
-    """Their means, in trembles."""
+    """How far apart the means of two groups of samples are, in units of the allowed tremor."""
     (centre, size), (other_centre, other_size) = (
         (
             sum(s.centre for s in group) / len(group),
@@ -108,6 +110,8 @@ def _difference(some: Sequence[Sample], others: Sequence[Sample]) -> float:
 
 
 class StillnessDetector:
+    """Follows each candidate from frame to frame by its position."""
+
     def __init__(self, hold_s: float = HOLD_S) -> None:
         self._hold_s = hold_s
         self._candidates: list[Candidate] = []
@@ -115,7 +119,7 @@ class StillnessDetector:
         self.network_runs = 0
 
     def update(self, hands: Hands) -> list[Candidate] | None:
-        """The things in view, or None for a frame that is passed over."""
+        """Returns the candidates in view, or None for a frame that is skipped."""
         self.network_runs += hands.looked
         if 0 <= hands.time_s - self._sampled_s < SAMPLE_S:
             return None

@@ -1,1 +1,1 @@
-"""The `theremin` command, one file a subcommand. Heavy imports wait until a command runs."""
+"""The `theremin` command, with a file for each subcommand. Heavy imports wait until one runs."""

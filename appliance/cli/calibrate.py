@@ -64,7 +64,7 @@ def _with_prompts() -> None:
                 if status.progress.ended:
                     return
     except (KeyboardInterrupt, SystemExit):
-        # On a connection of its own, since statuses are queued on the first.
+        # This needs a new connection, since statuses are queued on the first.
         with suppress(ThereminError), connected() as client:
             client.ask(CancelCalibration())
         raise

@@ -53,7 +53,7 @@ def get(key: str, source: Source) -> None:
     say(value if isinstance(value, str) else as_toml(value))
 
 
-# A value such as -18 is not an option.
+# Unknown options are let through, so that a value such as -18 is accepted.
 @config.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True, metavar="KEY VALUE | KEY=VALUE...")
 @CONFIG
@@ -103,7 +103,7 @@ def edit(config: Path | None) -> None:
             if not click.confirm("Edit it again?", default=True, err=True):
                 raise ThereminError("The settings are as they were.")
             draft.open_editor()
-        # To quit the editor without saving is no wish for an earlier draft.
+        # Quitting the editor without saving must not adopt a draft from an earlier run.
         if draft.changed and draft.was_saved:
             _say_saved(source, f"Saved {source.path}.", draft.adopt())
         else:
@@ -200,7 +200,7 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
     if all("=" in word[1:] for word in words):
         pairs = [word.partition("=")[::2] for word in words]
     elif len(words) > 1:
-        # A value may be several words, but these were not meant as part of one.
+        # A value may be several words, but an option or a second key is surely a mistake.
         for word in words[1:]:
             if word.startswith("--"):
                 raise click.UsageError(f"No such option {word!r}.")
@@ -214,7 +214,8 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
         for name, value in flattened(key_parts(key), typed_value(text)):
             if name.key:
                 entry = Entry(name, value, "")
-                # The file is read from other folders, but the shell completed the name in this one.
+                # The settings are read from other folders too, so a path to a file here is made
+                # absolute.
                 here = anchored(entry, Path())
                 in_here = names_file(entry) and Path(str(here.value)).exists()
                 yield anchored(entry, Path.cwd()) if in_here else entry

@@ -1,4 +1,4 @@
-"""What `theremin config` says when a change will not be heard, or is not what was meant."""
+"""The notes that `theremin config` prints when a change has no effect or looks like a mistake."""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class ActiveState(NamedTuple):
 
 
 def active_state() -> ActiveState:
-    """In the running instrument, or else at its next start."""
+    """The preset and calibration of the running instrument, or else of its next start."""
     with suppress(ThereminError), connected() as client:
         status = client.status()
         return ActiveState(status.preset, status.calibration.startswith("made"), status.config)
@@ -52,7 +52,7 @@ def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[s
 
 
 def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
-    """Otherwise the owner would hear no change, and not know why."""
+    """Explains each change that will have no audible effect."""
     now, presets = active_state(), source.load()
     if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
         yield f"The instrument that is playing follows another file, {now.config}."

@@ -1,4 +1,4 @@
-"""`theremin doctor`: check everything, and give the cure for each problem."""
+"""`theremin doctor`: runs every check, and prints how to fix each problem."""
 
 import click
 

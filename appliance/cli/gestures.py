@@ -51,7 +51,7 @@ def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -
     if named_as(Path(name), "image", "video") and os.path.isfile(name):
         raise click.UsageError(f"{name} is a file. Put the gesture's NAME before it.")
     name = storage.checked_name(name)
-    storage.read_store(store)  # a damaged one is refused before the player has done anything
+    storage.read_store(store)  # this refuses a damaged store before any teaching begins
 
     from appliance.cli.gestures_teaching import from_camera, from_files, warn_of_conflicts
 
@@ -203,7 +203,7 @@ def spell(
     """
     from appliance.cli.gestures_spelling import spell_out
 
-    if not 0.3 <= pause <= 60:  # click's own range lets NaN through
+    if not 0.3 <= pause <= 60:  # click.FloatRange would accept NaN
         raise click.UsageError("--pause must be from 0.3 to 60 seconds.")
     spell_out(video, save, force, pause, store, settings)
 

@@ -23,10 +23,12 @@ from appliance.service.control.views import unpack
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
 
-NO_PICTURE_S = 5.0  # without a picture from the instrument
+NO_PICTURE_S = 5.0  # how long to wait for a picture from the running instrument
 
 
 class GestureReader:
+    """Holds the network and a classifier, and finds the gestures in pictures and videos."""
+
     def __init__(self, settings: Settings, classify: Classifier) -> None:
         cv2.setNumThreads(0)
         self._settings, self._classify = settings, classify
@@ -36,7 +38,7 @@ class GestureReader:
         return GestureDetector(self._network, self._classify)
 
     def examples(self, path: Path) -> list[Example]:
-        """Of the one gesture that a picture or a video shows. Empty, unless one hand shows it."""
+        """Examples of the gesture in a picture or video. Empty unless it shows just one hand."""
         try:
             bgr = read_picture(path)
         except ThereminError:
@@ -57,8 +59,8 @@ class GestureReader:
         )
 
     def video(self, path: Path, detector: GestureDetector) -> Iterator[list[DetectedGesture]]:
-        """What each frame completes."""
-        count_frames(path)  # which refuses one that is cut short
+        """Yields, for each frame, the gestures that it completes."""
+        count_frames(path)  # this refuses a truncated video
         with Follower(self._settings, network=self._network) as follower:
             for frame, _ in read_video(path):
                 yield detector.update(frame, follower.follow(frame)[0])
@@ -68,7 +70,7 @@ class GestureReader:
 def live(
     client: Client, detector: GestureDetector
 ) -> Iterator[tuple[float, list[DetectedGesture]]]:
-    """The time of each of the running instrument's frames, and what it completes."""
+    """Yields the time of each live frame, and the gestures that it completes."""
     last_picture_s = None
     for reply in client.watch(views_hz=30):
         if isinstance(reply, FrameView):

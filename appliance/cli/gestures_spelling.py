@@ -28,7 +28,7 @@ def spell_out(
     settings: Settings,
 ) -> None:
     taught = read_store(store)
-    # Without the built-in gestures that are in use, since their names are no part of a text.
+    # The built-in command gestures are left out, since their names do not belong in a text.
     reader = GestureReader(settings, Recogniser(taught).classify)
     speller, detector, early_end = Speller(pause_s), reader.detector(), None
     inputs = [path for path in (video, store) if path]
@@ -47,13 +47,13 @@ def spell_out(
 
 
 def _spell_live(speller: Speller, detector: GestureDetector) -> ThereminError | None:
-    """However it ends, what has been spelt is worth saving."""
+    """Returns an error in place of raising it, so that the caller can save the text so far."""
     with stop_on_signals() as stop, connected() as client:
         say("Sign with one hand. Ctrl-C ends.", err=True)
         try:
             for _, detected in live(client, detector):
                 if added := speller.update(detected, detector):
-                    click.echo(added, nl=False)  # a name is printable
+                    click.echo(added, nl=False)  # gesture names need no escaping
                 if stop.wanted:
                     break
         except ThereminError as error:

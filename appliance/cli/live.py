@@ -27,7 +27,7 @@ def _show_line(console: Console, statuses: Iterator[Status]) -> None:
 
 
 def _log_changes(console: Console, statuses: Iterator[Status]) -> None:
-    """Into a pipe or a log, ten lines a second would be noise."""
+    """Prints only changes, since ten lines a second would flood a pipe or a log."""
     shown = None
     for status in statuses:
         hands, message, volume = _reading(status)

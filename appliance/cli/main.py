@@ -1,4 +1,4 @@
-"""The `theremin` command: finds a subcommand, and turns every refusal into a line or two."""
+"""The `theremin` command: finds a subcommand, and prints each error as a line or two."""
 
 import errno
 import importlib
@@ -13,10 +13,10 @@ from appliance.cli.debug import DEBUG
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
 
-# OpenCV would add its own lines to our refusals. It reads this once, as it is imported.
+# OpenCV would print its own lines beside our errors. It reads this variable once, on import.
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 
-# Each is the click command of that name in the module of that name, imported only to be run.
+# Each command is defined in the module of the same name, which is imported only to run it.
 COMMANDS = {
     "demo": "Hear two drawn hands play a tune. Needs no camera or sound card.",
     "play": "Play live, or turn a video into sound.",
@@ -69,11 +69,11 @@ def theremin() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Unwinding, unlike the default sudden death, removes the drafts of unfinished outputs.
+    # Exiting by an exception lets commands remove their unfinished output files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(run(arguments or sys.argv[1:]))
-    except OSError as error:  # from standard output: a command reports its own files
+    except OSError as error:  # this is from standard output: commands report their own files
         if error.errno != errno.ENOSPC:
             raise
         with suppress(OSError):  # or Python would try again as it exits

@@ -25,6 +25,6 @@ def monitor() -> None:
     from appliance.clients.monitor.main_loop import watch
     from appliance.clients.monitor.terminal import full_screen
 
-    # The error is that of a terminal whose connection has dropped.
+    # OSError is what a terminal raises once its connection has dropped.
     with stop_on_signals() as stop, full_screen() as line, suppress(OSError):
         watch(line, stop)

@@ -9,7 +9,7 @@ import click
 
 from appliance.settings.file.source import Source
 
-# Whoever opens a path checks it, and can say more about the cure than click would.
+# The code that opens a path checks it, and gives a better hint than click would.
 PATH = click.Path(path_type=Path, readable=False)
 CONFIG = click.option(
     "--config", type=PATH, metavar="FILE", help="Use this TOML file instead of the usual one."

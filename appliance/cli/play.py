@@ -65,7 +65,7 @@ def play(
         raise click.UsageError(
             "Say where the result goes: add --wav, --trace, --overlay or --midi."
         )
-    if not 0 <= delay_ms <= LONGEST_DELAY_MS:  # click's own range lets NaN through
+    if not 0 <= delay_ms <= LONGEST_DELAY_MS:  # click.FloatRange would accept NaN
         raise click.UsageError(f"--delay must be from 0 to {LONGEST_DELAY_MS} milliseconds.")
     if wav and wav.suffix.lower() != ".wav" and named_as(wav, "audio", "video"):
         raise click.UsageError(f"The sound is a WAV, so end its name in .wav, unlike {wav}.")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @FORCE
 def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
     """Save what the instrument plays, until Ctrl-C."""
-    if not seconds >= 0.1:  # click's own range lets NaN through
+    if not seconds >= 0.1:  # click.FloatRange would accept NaN
         raise click.UsageError("--seconds must be 0.1 or more.")
     for path, suffix in ((wav, ".wav"), (video, ".mkv")):
         if path and path.suffix.lower() != suffix:
@@ -49,7 +49,7 @@ def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
 def _show(elapsed_s: float) -> None:
     if sys.stderr.isatty():
         minutes, seconds = divmod(round(elapsed_s), 60)
-        with suppress(OSError):  # a lost connection ends the take by its signal
+        with suppress(OSError):  # if the terminal has gone, SIGHUP ends the take
             click.echo(f"\rRecording {minutes}:{seconds:02d}. Ctrl-C stops.", nl=False, err=True)
 
 

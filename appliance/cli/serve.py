@@ -1,4 +1,4 @@
-"""`theremin serve`: live play as the box's service, which outlasts every fault."""
+"""`theremin serve`: live play as a systemd service, which keeps running through every fault."""
 
 from contextlib import suppress
 
@@ -12,7 +12,8 @@ from appliance.sound.cues import Cue
 from appliance.storage.paths import app_paths
 
 NOTIFY_TICKS = 10
-# A slow board reopens its card at first, to lengthen the period, and that would cut the chime off.
+# The start-up chime waits this long, since a slow board first reopens its card to lengthen the
+# period.
 SETTLED_TICKS = 10
 
 
@@ -32,7 +33,7 @@ def serve(source: Source) -> None:
             settled_ticks = settled_ticks + 1 if supervisor.reports and status.sound == sound else 0
             sound = status.sound
             if settled_ticks == SETTLED_TICKS and not chimed.exists():
-                with suppress(OSError):  # without the mark it would chime at every restart
+                with suppress(OSError):  # without this file it would chime at every restart
                     chimed.touch()
                     if not status.muted:
                         supervisor.handler.sound(Cue.READY)

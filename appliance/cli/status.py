@@ -41,7 +41,7 @@ def _print_json(fields: dict[str, object]) -> None:
 
 
 def _fields(now: Status) -> dict[str, object]:
-    """Without what only the other commands can read. The round trip turns NaN into null."""
+    """The status without its internal fields. Going through JSON turns NaN into null."""
     fields = json.loads(msgspec.json.encode(now))
     del fields["type"]
     for name, inner in (("progress", "calibration"), ("gesture", "example")):

@@ -1,4 +1,4 @@
-"""What commands show: lines that a file's name cannot garble, and a progress bar."""
+"""Prints lines that an odd file name cannot garble, and shows progress bars."""
 
 import shutil
 import sys
@@ -13,13 +13,13 @@ Item = TypeVar("Item")
 
 
 def say(*lines: str, err: bool = False) -> None:
-    """Escape codes, line breaks and undecodable bytes within a line are spelt out."""
+    """Prints each line, with control characters and undecodable bytes escaped."""
     for line in lines:
         click.echo(_printable(line), err=err)
 
 
 def say_columns(*columns: str) -> None:
-    """With tabs between them, and none within."""
+    """Prints one tab-separated row. Tabs within a column are escaped."""
     click.echo("\t".join(map(_printable, columns)))
 
 
@@ -32,7 +32,7 @@ def _printable(text: str) -> str:
 
 
 def say_row(label: str, message: str) -> None:
-    """On a terminal, the words wrap beside the label. Elsewhere a row is a line, for grep."""
+    """On a terminal the text wraps beside the label. Elsewhere a row is one line, for grep."""
     width = shutil.get_terminal_size().columns - len(label) if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.wrap(message, max(width, 20), break_long_words=False, break_on_hyphens=False)
     for number, line in enumerate(lines or [""]):

@@ -30,7 +30,7 @@ class HandPose:
     arm_lean_rad: float = 0.0
 
 
-# Knuckle, length, and the angle from straight up when closed and when spread. Index to little.
+# For each finger from index to little: knuckle, length, and its angles when closed and spread.
 FINGERS = (
     (Joint(-0.160, -0.490, 0.060), 0.405, 0.05, -0.27),
     (Joint(-0.050, -0.510, 0.060), 0.450, 0.00, -0.02),

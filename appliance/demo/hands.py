@@ -1,4 +1,4 @@
-"""A shaded hand with its forearm, drawn from nothing but numbers."""
+"""Draws a shaded hand with its forearm procedurally."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class HandSprite(NamedTuple):
 def draw_hand(
     pose: HandPose, look: Appearance, length_px: float = 150, size_px: tuple[int, int] = (192, 320)
 ) -> HandSprite:
-    """Fingers at the top, thumb on the left, the arm running off the bottom."""
+    """The fingers point up, the thumb is on the left, and the arm runs off the bottom."""
     digits = anatomy.digits(pose)
     joints = [joint for digit in digits for joint in digit]
     middle = (min(j.x - j.radius for j in joints) + max(j.x + j.radius for j in joints)) / 2

@@ -32,7 +32,7 @@ def film(path: Callable[[float], Placing], duration_s: float, fps: float = 60) -
     volume_hand = _HandLayer(mirrored(_draw(HandPose(spread=0.2, thumb_out=0.35), seed=2)))
     rng = np.random.default_rng(0)
     ceiling = _ceiling(rng)
-    # Drawing fresh noise would cost more than the rest of a frame, so each takes a window of this.
+    # Fresh noise would cost more than the rest of a frame, so each frame takes a slice of this.
     noise = np.rint(rng.normal(0, NOISE_LEVELS, (2 * HEIGHT_PX, WIDTH_PX, 3))).astype(np.int16)
     for index in range(round(duration_s * fps)):
         edge_share, size = path(index / fps)
@@ -51,10 +51,10 @@ def _draw(pose: HandPose, seed: int) -> HandSprite:
 
 
 class _HandLayer:
-    """A sprite and its measures, in pixels from its top left corner."""
+    """A hand's sprite, with its middle and outer edge in pixels from its top left corner."""
 
     def __init__(self, sprite: HandSprite) -> None:
-        # Premultiplied, so that resampling does not bleed hidden colour into the outline.
+        # Alpha is premultiplied, so that resampling does not bleed hidden colour into the outline.
         self._bgra = cv2.cvtColor(sprite.bgra, cv2.COLOR_RGBA2mRGBA)
         moments = cv2.moments(sprite.coverage)
         self._area_px = moments["m00"] / 255

@@ -26,7 +26,7 @@ class Appearance:
 
 
 def paint(x: Field, y: Field, digits: list[list[Joint]], look: Appearance) -> tuple[Field, Field]:
-    """BGR colour before lighting, and relief in hands."""
+    """Returns the BGR colour before lighting, and the relief in hand lengths."""
     rng = np.random.default_rng(look.seed)
     colour = np.full((len(y), x.shape[1], 3), look.skin_bgr, np.float32)
     size = colour.shape[1], colour.shape[0]

@@ -1,1 +1,1 @@
-"""The only code that touches hardware. Each file imports its own library, so import only one."""
+"""The only code that touches hardware. Each module imports its own hardware library."""

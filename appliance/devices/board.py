@@ -36,7 +36,7 @@ def health() -> Health:
     temperature_c = throttling = None
     with suppress(OSError, ValueError):
         temperature_c = int(THERMAL.read_text()) / 1000
-    # Not sysfs, whose file for this has another path on each board, or is missing.
+    # This uses vcgencmd, since the sysfs file has another path on each board, or is missing.
     with suppress(OSError, ValueError, subprocess.SubprocessError):
         said = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, timeout=1).stdout
         bits = int(said.removeprefix(b"throttled="), 16)

@@ -12,9 +12,11 @@ CLIENT, PORT = "Theremin", "Theremin out"
 
 
 class MidiPort:
+    """An open ALSA sequencer client with one output port."""
+
     def __init__(self) -> None:
         try:
-            # Its subclass SequencerClient tries for ever when a receiver's queue is full.
+            # The subclass SequencerClient would retry for ever when a receiver's queue is full.
             self._client = alsa_midi.client.SequencerClientBase(CLIENT)
             kind = PortType.MIDI_GENERIC | PortType.SOFTWARE | PortType.APPLICATION
             self._port = self._client.create_port(PORT, alsa_midi.READ_PORT, kind)
@@ -25,11 +27,11 @@ class MidiPort:
             ) from error
 
     def receivers(self) -> set[Address]:
-        """ALSA drops a connection by itself when its device is unplugged."""
+        """The connected receivers. ALSA drops a connection when its device is unplugged."""
         return {found.addr for found in self._port.list_subscribers(SubscriptionQueryType.READ)}
 
     def connect(self, name: str) -> tuple[Address, str]:
-        """To the port that has this name, or else the first with it in its own or its device's."""
+        """Connects to the port of this name, or else to the first whose name contains it."""
         try:
             ports = self._client.list_ports(
                 output=True, type=PortType.ANY, include_no_export=False, sort=False
@@ -61,7 +63,8 @@ class MidiPort:
         """False if some receiver missed any. The others still get them all."""
         delivered = True
         for message in messages:
-            # One to a write: ALSA repeats a batch's failed event to those that already have it.
+            # Each is written alone: after a failure, ALSA resends a batch to receivers that have
+            # it.
             try:
                 self._client.event_output(MidiBytesEvent(message), port=self._port, dest=only_to)
                 self._client.drain_output()

@@ -1,4 +1,4 @@
-"""Datagrams to one address. Neither a slow name server nor a missing receiver holds anything up."""
+"""Sends OSC datagrams to one address, without waiting for a name server or a receiver."""
 
 import math
 import socket
@@ -6,13 +6,15 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-# A name may move to another address, and this box to another network.
+# The name is looked up again now and then, since its address or our network may change.
 RENEW_S, RETRY_S = 30.0, 2.0
-FIRST_LOOKUP_S = 0.005  # time enough for a number, so that the first packets are not lost
+FIRST_LOOKUP_S = 0.005  # enough for a numeric address, so that the first packets are not lost
 UNHEARD_S = 2.0  # hosts limit how often they say that a port is closed
 
 
 class OscSender:
+    """A UDP socket to one host, whose name a background thread resolves."""
+
     def __init__(self, host: str, port: int, now_s: float) -> None:
         self.problem: str | None = None
         self._host, self._port = host, port
@@ -46,7 +48,7 @@ class OscSender:
             self._socket = None
 
     def _send(self, connection: socket.socket, packet: bytes, now_s: float) -> None:
-        # A refusal is the answer to an earlier packet, and takes this one's turn.
+        # A refusal is about an earlier packet and leaves this one unsent, so it is tried twice.
         for _ in range(2):
             try:
                 connection.send(packet)
@@ -69,7 +71,7 @@ class OscSender:
             self._look_up(now_s)
 
     def _connect(self, family: int, address: tuple[Any, ...]) -> None:
-        """python-osc's client looks its name up for each packet, and hears from any sender."""
+        """This avoids python-osc's client, which resolves the name again for every packet."""
         self.close()
         connection = socket.socket(family, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
         try:

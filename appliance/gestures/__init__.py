@@ -1,1 +1,1 @@
-"""One hand's poses and movements become names. No devices, no clocks."""
+"""Recognises the poses and movements of one hand. It uses no device and no clock."""

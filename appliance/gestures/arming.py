@@ -1,4 +1,4 @@
-"""A resting hand is alone in view too, so only a gesture that follows the arming pose commands."""
+"""Lets a gesture command only after the arming pose, so that a resting hand triggers nothing."""
 
 import math
 from typing import NamedTuple
@@ -7,17 +7,19 @@ from appliance.gestures.detector import DetectedGesture, GestureDetector
 from appliance.settings.schema.gesture_names import folded
 from appliance.settings.schema.gestures import Gestures
 
-HOLD_S = 0.6  # from the first look at the arming pose; a hand passes through a shape in less
+HOLD_S = 0.6  # the arming pose must last this long; a hand passes through a shape in less
 
 
 class GestureEvent(NamedTuple):
+    """A gesture to report, and whether it armed the instrument or gave a command."""
+
     detected: DetectedGesture
     arming: bool = False
     commanding: bool = False
 
 
 class Arming:
-    """Whoever sees two hands makes a new one."""
+    """The time in which a gesture commands. The caller replaces it when a second hand appears."""
 
     def __init__(self, settings: Gestures) -> None:
         self._arm, self._armed_s = folded(settings.arm), settings.armed_s
@@ -30,14 +32,15 @@ class Arming:
     def update(
         self, time_s: float, gestures: list[DetectedGesture], detector: GestureDetector
     ) -> list[GestureEvent]:
-        """Of the gestures that the watcher has just given, those that are worth reporting."""
+        """Takes the detector's newest gestures, and returns those that are worth reporting."""
         events = []
         for detected in gestures:
             name = folded(detected.name or "")
             if name in self._bound and self._from_s <= detected.start_s <= self._until_s:
                 self._until_s, self._offered = -math.inf, None
                 events.append(GestureEvent(detected, commanding=True))
-            # `correct` is about the last gesture, and the hand has yet to get to the keyboard.
+            # Repeats and exits are left out, since `gestures correct` acts on the last one
+            # reported.
             elif not (detected.again or detected.leaving):
                 events.append(GestureEvent(detected))
             if name == self._arm and not (detected.again or detected.stroke):

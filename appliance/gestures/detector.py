@@ -1,4 +1,4 @@
-"""Frames with one hand in them become gestures. Live play, teaching and files all use this."""
+"""Detects gestures in frames that show one hand. Live play, teaching and files all use it."""
 
 import math
 from collections import deque
@@ -18,26 +18,28 @@ Classifier = Callable[[Example], Recognition]
 
 OBSERVE_EVERY_S = 0.09  # which is every third frame at 30 fps
 AGREEING_OBSERVATIONS = 3
-HELD_PER_S = 0.7  # sizes of the hand; one that is faster is on its way somewhere
+HELD_PER_S = 0.7  # hand sizes a second; a faster hand is not holding a pose
 SAME_SHAPE = 0.22
-AWAY_S = 0.15  # a pose that comes back after this is made anew
+AWAY_S = 0.15  # a pose that returns after this long counts as a new one
 KEPT_OBSERVATIONS = 30
 
 
 class Observation(NamedTuple):
+    """One close-up of the hand, and how it was classified."""
+
     position: HandPosition
     silhouette: bytes
     recognition: Recognition
 
 
 class DetectedGesture(NamedTuple):
-    """A gesture, recognised or not."""
+    """A pose or a movement that the hand has made, recognised or not."""
 
     example: Example
     recognition: Recognition
     start_s: float
     stroke: Stroke | None = None
-    again: bool = False  # the pose of before, after the hand has moved
+    again: bool = False  # the same pose as before, after the hand has moved
 
     @property
     def name(self) -> str | None:
@@ -49,22 +51,24 @@ class DetectedGesture(NamedTuple):
 
 
 class GestureDetector:
+    """Reports a pose once several observations in a row agree, and a movement once it ends."""
+
     def __init__(self, network: Segmenter, classify: Classifier) -> None:
         self._network, self._classify = network, classify
         self._strokes = StrokeSegmenter()
-        self._run: deque[Observation] = deque(maxlen=KEPT_OBSERVATIONS)  # in a row, and alike
+        self._run: deque[Observation] = deque(maxlen=KEPT_OBSERVATIONS)  # consecutive, alike
         self._outlier: Observation | None = None
         self._held_since_s = self._seen_s = -math.inf
-        self._last_position: HandPosition | None = None  # when the last look was due
-        self._reported: Observation | None = None  # the last pose
+        self._last_position: HandPosition | None = None  # at the last observation
+        self._reported: Observation | None = None  # the last pose that was reported
         self._changed_s = -math.inf  # when one pose last gave way to a recognised other
         self._in_view = False
-        self._settled = False  # whether this run of looks has been dealt with
+        self._settled = False  # whether the present run has been reported or dismissed
         self._moving_shape: bytes | None = None
 
     @property
     def held(self) -> list[Observation]:
-        """The latest looks at the pose that is being held, if one is."""
+        """The latest observations of the pose that is being held. Empty if none is."""
         return list(self._run) if len(self._run) >= AGREEING_OBSERVATIONS else []
 
     @property
@@ -72,7 +76,7 @@ class GestureDetector:
         return self._run[-1].position.time_s - self._held_since_s if self.held else 0
 
     def update(self, frame: Frame, hands: Hands, may_observe: bool = True) -> list[DetectedGesture]:
-        """A caller that has fallen behind catches up by forbidding the costly looks."""
+        """A caller that has fallen behind can catch up by turning `may_observe` off."""
         position = position_of(hands.outlines_px[0], frame) if hands.count == 1 else None
         self._in_view = position is not None
         if position:
@@ -101,7 +105,7 @@ class GestureDetector:
         return detected
 
     def finish(self) -> list[DetectedGesture]:
-        """A recording has ended, perhaps in mid-movement."""
+        """Call this when a recording ends, to get the movement that may be under way."""
         return list(self._stroke_gesture(self._strokes.end(out_of_view=not self._in_view)))
 
     def _stroke_gesture(self, stroke: Stroke | None) -> Iterator[DetectedGesture]:
@@ -109,7 +113,7 @@ class GestureDetector:
             return
         example, self._moving_shape = Example(self._moving_shape, stroke.track), None
         detected = DetectedGesture(example, self._classify(example), stroke.start_s, stroke)
-        # Otherwise it only led to the new pose that has been told meanwhile.
+        # An unrecognised movement that only led to a newly reported pose is dropped.
         if detected.name or self._changed_s < stroke.end_s:
             yield detected
 
@@ -127,7 +131,7 @@ class GestureDetector:
         self._settled, reported, self._reported = True, self._reported, observation
         again = bool(reported and _alike(reported, observation))
         if reported and not observation.recognition.name and _same_shape(reported, observation):
-            self._reported = reported  # a pose on the edge of being recognised must not stutter
+            self._reported = reported  # a borderline pose must not be reported repeatedly
             return
         stroke = self._strokes.so_far()
         if stroke and self._classify(Example(track=stroke.track)).name:
@@ -143,7 +147,7 @@ class GestureDetector:
             )
 
     def _extend_run(self, observation: Observation) -> None:
-        """One stray look does not end a run. If the next agrees with it, it began a new one."""
+        """One outlier does not end a run, but starts a new one if the next agrees with it."""
         run, outlier, self._outlier = self._run, self._outlier, None
         if run:
             recent, first = list(run)[-2:][0].position, run[0].position

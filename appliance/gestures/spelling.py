@@ -1,4 +1,4 @@
-"""Recognised names, one after another, become text."""
+"""Joins the names of recognised gestures into text."""
 
 import math
 
@@ -6,13 +6,15 @@ from appliance.gestures.detector import DetectedGesture, GestureDetector
 
 
 class Speller:
+    """The text so far. A pause between two gestures becomes a space."""
+
     def __init__(self, pause_s: float) -> None:
         self.text = ""
         self._pause_s = pause_s
         self._signed_s = -math.inf  # when a recognised gesture was last in view
 
     def update(self, gestures: list[DetectedGesture], detector: GestureDetector) -> str:
-        """What this adds to the text."""
+        """Returns the text that these gestures add."""
         before = len(self.text)
         for detected in gestures:
             if detected.name and not detected.leaving:

@@ -16,7 +16,7 @@ MAX_EXAMPLES = 4000  # which keeps the file under `versioned_json.LARGEST_BYTES`
 
 
 def read_store(path: Path) -> Taught:
-    """One that does not exist yet is empty, and so is one that `touch` or `mktemp` made."""
+    """A missing or empty file is an empty store."""
     if not os.path.lexists(path) or (os.path.isfile(path) and not os.path.getsize(path)):
         return {}
     return read_gestures(path, "Put a copy in its place, or delete it and teach again.")
@@ -38,7 +38,7 @@ def read_gestures(path: Path, hint: str) -> Taught:
 
 @contextmanager
 def changing(path: Path) -> Iterator[Taught]:
-    """What the block leaves in it is saved. Another command waits for its turn."""
+    """Yields the store under a lock, and saves it as the block leaves it."""
     with ExitStack() as stack:
         try:
             stack.enter_context(write_lock(path))
@@ -58,12 +58,12 @@ def checked_name(name: str) -> str:
 
 
 def spelling(taught: Taught, name: str) -> str | None:
-    """The name as it was first taught, if it was."""
+    """The name as it was spelt when first taught, or None if it was not."""
     return next((known for known in taught if folded(known) == folded(name)), None)
 
 
 def add(taught: Taught, name: str, examples: Iterable[Example]) -> int:
-    """Gives the number that were new."""
+    """Returns how many of the examples were new."""
     name = spelling(taught, name) or name.strip()
     old = taught.get(name, [])
     taught[name] = list(dict.fromkeys([*old, *examples]))
@@ -76,7 +76,7 @@ def add(taught: Taught, name: str, examples: Iterable[Example]) -> int:
 
 
 def reassign(taught: Taught, name: str, example: Example) -> None:
-    """The example belongs to this name, and to no other."""
+    """Moves the example to this name, from any other that has it."""
     for other in [known for known in taught if example in taught[known]]:
         taught[other].remove(example)
         if not taught[other]:

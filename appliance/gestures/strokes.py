@@ -1,4 +1,4 @@
-"""Cuts one hand's travels into strokes, each from one standstill to the next."""
+"""Splits one hand's movement into strokes, each from one standstill to the next."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ MIN_REACH = 0.4  # fingers alone move the palm by less
 # A stroke ends after a standstill this long, or up to twice that if it was slow, since a slow wave
 # lingers at each turn.
 END_S, SLOW_PER_S = 0.45, 2.0
-PAUSE_S = 0.2  # is enough between a stroke and the hand's way into or out of the picture
+PAUSE_S = 0.2  # this pause separates a stroke from the hand's entry or exit
 GONE_S = 0.4  # the tracker may lose a fast hand for less than this
 LONGEST_S = 12.0
 
@@ -23,10 +23,12 @@ class Stroke(NamedTuple):
     start_s: float
     end_s: float
     length: float  # in sizes of the hand
-    leaving: bool = False  # straight out of view from a standstill, as after any gesture
+    leaving: bool = False  # it went straight out of view, as a hand does after a gesture
 
 
 class StrokeSegmenter:
+    """Collects the hand's positions until it stands still or leaves."""
+
     def __init__(self) -> None:
         self._positions: list[HandPosition] = []  # each is more than STILL from the one before
         self._stays_s: list[float] = []  # how long the hand stayed at each
@@ -42,7 +44,7 @@ class StrokeSegmenter:
         )
 
     def so_far(self) -> Stroke | None:
-        """What has been drawn, if the hand stays where it is. Its way in counts for nothing."""
+        """The stroke as it would be if it ended now. A straight entry does not count."""
         stroke = self._stroke(0, len(self._positions))
         return None if self._arriving and stroke and is_straight(stroke.track) else stroke
 
@@ -53,7 +55,7 @@ class StrokeSegmenter:
             return self.end() if time_s - self._seen_s > GONE_S else None
         self._seen_s = time_s
         if not self._positions:
-            # One that is there as a recording starts is found a frame or two late.
+            # A hand that is in view as a recording starts is found a frame or two late.
             self._arriving = time_s - self._empty_since_s > PAUSE_S and position.at_border
         if not self._positions or separation(self._positions[-1], position) > STILL:
             self._positions.append(position)
@@ -75,7 +77,7 @@ class StrokeSegmenter:
         return stroke
 
     def end(self, out_of_view: bool = True) -> Stroke | None:
-        """The hand has gone, or the frames have."""
+        """Ends the stroke, because the hand has left or the frames have ended."""
         count = len(self._positions)
         stroke = self._stroke(0, count)
         pauses = [number for number, stay_s in enumerate(self._stays_s) if stay_s > PAUSE_S]
@@ -94,7 +96,7 @@ class StrokeSegmenter:
         )
 
     def _top_speed(self) -> float:
-        """In sizes of the hand a second."""
+        """The highest speed so far, in hand sizes a second."""
         return max(
             separation(start, end) / max(end.time_s - start.time_s, 1e-3)
             for start, end in zip(self._positions, self._positions[1:], strict=False)

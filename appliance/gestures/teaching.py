@@ -9,13 +9,15 @@ POSE_EXAMPLES, POSE_S = 5, 2.0
 MOVEMENT_EXAMPLES, MAX_MOVEMENTS = 3, 20
 # The way back from a swipe is as long as the swipe, so the first kind of stroke has a head start.
 HEAD_START = 1.4
-# Before a hand goes out of view, so long a standstill makes it a pose, and not a swipe.
+# A hand that stands still this long before it leaves has shown a pose, and not a swipe.
 POSE_BEFORE_LEAVING_S = 0.9
 # Beside a pose held for POSE_S, a shorter stroke than this is only the hand settling.
 SETTLING = 0.8
 
 
 class ExampleCollector:
+    """Keeps the longest held pose and groups of similar strokes, while a gesture is taught."""
+
     def __init__(self) -> None:
         self._kinds: list[list[DetectedGesture]] = []  # strokes that are like each other
         self._leaving: DetectedGesture | None = None
@@ -45,13 +47,13 @@ class ExampleCollector:
         return max(map(len, self._kinds), default=0)
 
     def enough(self) -> list[Example]:
-        """For a player who is still before the camera: nothing until more would add little."""
+        """For live teaching: the examples once there are enough, and until then none."""
         if self.repeats >= MOVEMENT_EXAMPLES:
             return [detected.example for detected in max(self._kinds, key=len)]
         return self._pose() if self._held_s >= POSE_S and self.repeats < 2 else []
 
     def examples(self) -> list[Example]:
-        """For a recording that has ended."""
+        """For a recording that has ended: the examples of its likeliest gesture."""
         lengths = [
             sum(detected.stroke.length for detected in kind if detected.stroke)
             for kind in self._kinds

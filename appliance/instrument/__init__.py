@@ -1,1 +1,1 @@
-"""Tracked hands become predicted pitch and volume. No devices, no clocks."""
+"""Turns tracked hands into predicted pitch and volume. It uses no device and no clock."""

@@ -1,4 +1,4 @@
-"""The newest motion becomes pitch and volume, for the voice and for MIDI and OSC alike."""
+"""Turns the newest motion into pitch and volume, for the voice and for MIDI and OSC alike."""
 
 import math
 from typing import NamedTuple
@@ -17,15 +17,15 @@ PREVIEW_UNDER = 0.05  # the note's amplitude at which the preview has given way 
 
 
 class Curves(NamedTuple):
-    """Plain floats: a block has so few steps that numpy's overhead outweighs the work."""
+    """The controls at each step of a block. Lists are faster than numpy for so few values."""
 
     pitches_cents: list[float]  # from 440 Hz, as they sound
     volumes: list[float]  # amplitudes from 0 to 1
-    previews: list[float] | None  # the same, while there is a preview
+    previews: list[float] | None  # the preview's amplitudes, while it is on
 
 
 class _Gate:
-    """Open until its motion goes stale. It opens and shuts along an S."""
+    """Fades a level in and out along a smoothstep. It is open until its motion goes stale."""
 
     def __init__(self, fade_in_s: float) -> None:
         self._fade_in_s = fade_in_s
@@ -41,6 +41,8 @@ class _Gate:
 
 
 class Controls:
+    """Extrapolates the last motion, corrects its pitch, and fades the note and the preview."""
+
     def __init__(self, settings: Settings, sliding: bool = True) -> None:
         """Without `sliding`, hard correction jumps from note to note."""
         self.muted = False
@@ -69,7 +71,7 @@ class Controls:
         elif self._previewing and motion.pitched:
             self._preview.stale_s = self._stale_s
             if self._note.share:
-                return  # it has no height, and the note is still fading at its last one
+                return  # this motion has no height, and the fading note still needs the last one
         else:
             return
         if not (self._note.share or self._preview.share):
@@ -87,7 +89,7 @@ class Controls:
         return now_s < self._stale_s and not self.muted
 
     def at(self, now_s: float, sound_s: float, into_s: list[float]) -> Curves:
-        """At these even steps into a block that sounds at `sound_s`; the last is the block's end.
+        """The controls at the even steps `into_s` of a block that sounds at `sound_s`.
 
         `now_s` is on the clock of arrivals, and `sound_s` on that of the frames.
         """

@@ -1,4 +1,4 @@
-"""Pitch and height at the moment that each sample sounds, from motions that come in steps."""
+"""Extrapolates pitch and height from the last frame to the moment at which each sample sounds."""
 
 import math
 
@@ -7,12 +7,12 @@ from appliance.instrument.motion import Motion
 
 # Prediction stops this many frame intervals after a motion arrived, if no newer one has.
 MAX_GAP_FRAMES = 1.25
-# Each motion corrects the last. Spread over a frame, the corrections do not buzz.
+# The jump from one motion to the next is blended over a frame, or it would be heard as a buzz.
 SHORTEST_BLEND_S, LONGEST_BLEND_S = 0.002, 0.015
 
 
 class Extrapolator:
-    """Plain floats: a block has so few steps that numpy's overhead outweighs the work."""
+    """Holds the newest motion, the usual delay, and the offset left by the motion before."""
 
     def __init__(self, motion: Motion) -> None:
         self._motion = motion
@@ -24,7 +24,7 @@ class Extrapolator:
             self._next = motion
 
     def at(self, sound_s: float, into_s: list[float]) -> tuple[list[float], list[float]]:
-        """Places and heights, at these times into a block that sounds at `sound_s`."""
+        """The places in the field and the heights, at these times into a block."""
         if self._delay_s is None:
             self._adopt(self._motion, sound_s - self._motion.time_s)
         if self._next is not None:
@@ -37,14 +37,14 @@ class Extrapolator:
         (place,), (height,) = self._curves(sound_s, [0.0])
         delay_s, self._next = self._delay_s or 0.0, None
         if motion.time_s != self._motion.time_s:
-            # Smoothed, since an uneven delay would otherwise wobble the pitch of a glide.
+            # The delay is smoothed, since its jitter would otherwise wobble the pitch of a glide.
             delay_s += 0.05 * min(max(sound_s - motion.time_s - delay_s, -0.05), 0.05)
         self._adopt(motion, delay_s)
         (new_place,), (new_height,) = self._curves(sound_s, [0.0])
         self._offset = (place - new_place, height - new_height)
 
     def _adopt(self, motion: Motion, delay_s: float) -> None:
-        """It is carried to the moment of sounding, or to a steady time short of it."""
+        """Predicts up to the moment of sounding, or falls a constant time short of it."""
         self._motion, self._delay_s = motion, delay_s
         short_s = max(delay_s + motion.interval_s / 2 - motion.lead_s, 0)
         self._origin_s = motion.time_s + short_s
@@ -69,7 +69,7 @@ class Extrapolator:
         for time_s in into_s:
             ahead_s = start_s + time_s if time_s > -start_s else 0.0
             angle = rate * (ahead_s if ahead_s < furthest_s else furthest_s)
-            # The predictor's own motion model, which swings in the vibrato band.
+            # This is the Kalman filter's motion model, which oscillates at the rate of a vibrato.
             near, far = math.sin(angle) / rate, (1.0 - math.cos(angle)) / (rate * rate)
             left = (unblended_s - time_s) / blend_s if time_s < unblended_s else 0.0
             places.append(place + near * place_per_s + far * place_per_s2 + left * place_offset)

@@ -18,7 +18,7 @@ Shares = NDArray[np.float64]  # (x, y) rows, from 0 to 1 across the player's vie
 class FieldView(NamedTuple):
     orientation: Orientation  # its `picture` turns a frame, and its `shares` an outline
     lines: tuple[tuple[str, Shares], ...]  # the note and both ends, of each edge that is in view
-    ignored: tuple[Shares, ...]  # a polygon round each thing that is no hand
+    ignored: tuple[Shares, ...]  # a polygon round each object that the calibration ignores
 
 
 def fitting(calibration: Calibration | None, size_px: Size) -> Calibration | None:

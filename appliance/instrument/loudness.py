@@ -1,7 +1,6 @@
 """The volume hand's height becomes an amplitude."""
 
-# Below this height the curve gives way to a steeper fall, so that a short stroke which comes near
-# the silent level makes a clean gap.
+# Below this height the level drops steeply, so that staccato has clean gaps.
 KNEE = 0.1
 
 

@@ -19,7 +19,7 @@ class PlayState(IntEnum):
 
 
 class Kinematics(NamedTuple):
-    """One control at the moment of capture, and how it is changing."""
+    """One control's value, speed and acceleration at the moment of capture."""
 
     value: float = 0.0
     per_s: float = 0.0
@@ -40,13 +40,15 @@ class CorrectionTarget(NamedTuple):
 
 
 class Motion(NamedTuple):
+    """The state of both controls after one frame."""
+
     time_s: float  # when the hands were last measured; a dropout repeats the last measurement
     interval_s: float  # the usual time between frames
     state: PlayState
     # The place in the field: -1200 at its low edge and 1200 at its high one, as on the default one.
     field_cents: Kinematics = Kinematics()
     height: Kinematics = Kinematics()  # 0 is silence and 1 full volume; it runs on beyond both
-    lead_s: float = 0.0  # how far ahead these courses can be trusted, on average over a frame
+    lead_s: float = 0.0  # how far ahead the controls may be predicted, on average over a frame
     target: CorrectionTarget | None = None  # while pitch correction is on
 
     @property

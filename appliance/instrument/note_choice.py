@@ -22,12 +22,14 @@ HYSTERESIS_CENTS = 15.0
 
 
 class NoteChooser:
+    """Adds a `CorrectionTarget` to each motion, with hysteresis between neighbouring notes."""
+
     def __init__(self) -> None:
         self._tuning: Tuning | None = None
         self._last: Motion | None = None
 
     def with_target(self, motion: Motion, tuning: Tuning) -> Motion:
-        """Give it every motion, in order."""
+        """Call this with every motion, in order."""
         usable = math.hypot(motion.time_s, motion.lead_s, *motion.field_cents) < LARGEST
         if not (tuning.correction and motion.pitched and usable):
             self._last = None
@@ -49,13 +51,13 @@ class NoteChooser:
             return CorrectionTarget(place, place)
         centre = self._vibrato.middle_place(pitch, place, motion.time_s - last.time_s)
         if centre is None:
-            # Where the hand will be as this motion sounds, so that a step is no later than a glide.
+            # Use the predicted place, so that a stepped note changes no later than a glide would.
             (centre,), _ = Extrapolator(motion).at(motion.time_s + motion.lead_s, [0.0])
         chosen = last.target.chosen_cents
         return CorrectionTarget(centre, chosen if self._held_back(chosen, centre) else centre)
 
     def _held_back(self, chosen_place: float, centre_place: float) -> bool:
-        """Whether the centre has crossed to another note, but not far enough to let this one go."""
+        """Whether the centre has crossed to another note, but is still within the hysteresis."""
         chosen, centre = self._range.pitches_cents([chosen_place, centre_place])
         number = self._scale.nearest(chosen)
         below, note, above = map(self._scale.note_cents, (number - 1, number, number + 1))
@@ -66,13 +68,13 @@ class NoteChooser:
 
 
 class _VibratoCentre:
-    """It is judged by its pitch, and each pitch is kept beside the place that plays it."""
+    """Finds a vibrato's middle from its last two turns. Each is a (pitch, place) pair."""
 
     def __init__(self, pitch_cents: float, place_cents: float) -> None:
         self._heading = 1.0
         self._furthest = self._turn = self._middle = pitch_cents, place_cents
         self._since_s = math.inf
-        self._reach_cents = 0.0  # no reach, no vibrato
+        self._reach_cents = 0.0  # 0 while there is no vibrato
 
     def middle_place(self, pitch_cents: float, place_cents: float, step_s: float) -> float | None:
         self._since_s += step_s

@@ -17,6 +17,8 @@ HARDNESS = 6
 
 
 class PitchCorrector:
+    """Pulls the pitch toward the target note. It holds the smoothed pull between blocks."""
+
     def __init__(self, tuning: Tuning, sliding: bool = True) -> None:
         self._sliding, self._begun = sliding, False
         self._motion = Motion(0, 0, PlayState.NO_HANDS)
@@ -33,14 +35,14 @@ class PitchCorrector:
         self._targets_cents = self._targets(motion) if self._amount else (0.0, 0.0)
 
     def restart(self) -> None:
-        """The next pitch starts a note, and is corrected at once."""
+        """Makes the next pitch start a note, which is corrected at once."""
         self._begun = False
 
     def settled_cents(self, motion: Motion) -> float:
         """This motion's pitch, once the correction has caught up with it."""
         (pitch,) = self._range.pitches_cents([motion.field_cents.value])
         (note, pull), hard = self._targets(motion), self._hard
-        # Exactly the note under hard correction, or rounding would give a quarter tone two names.
+        # Hard correction must give the exact note, or rounding would give a quarter tone two names.
         return (1 - hard) * pitch + hard * note + (self._amount - hard) * pull
 
     def follow(self, pitches_cents: list[float], step_s: float) -> list[float]:
@@ -62,8 +64,8 @@ class PitchCorrector:
         return corrected
 
     def _targets(self, motion: Motion) -> tuple[float, float]:
-        """The note, and how far it lies above the centre."""
-        # Just after correction is turned on, motions still come without steering.
+        """The target note, and how far it lies above the vibrato's centre."""
+        # Just after correction is turned on, motions still come without a target.
         place = motion.field_cents.value
         centre, chosen = self._range.pitches_cents(
             [*(motion.target or CorrectionTarget(place, place))]

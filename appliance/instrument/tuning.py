@@ -1,4 +1,4 @@
-"""The hand's place in the field becomes a pitch, and a scale says which pitches are notes."""
+"""Maps the hand's place in the field to a pitch, and finds the nearest note of a scale."""
 
 from bisect import bisect
 
@@ -11,7 +11,7 @@ MAX_CURVATURE = 0.6  # notes then lie four times as far apart at one edge as at 
 
 
 class PitchRange:
-    """The pitches that the field spans. Beyond an edge they run on as they are spaced there."""
+    """Maps places in the field to pitches. Beyond an edge, the spacing at that edge continues."""
 
     def __init__(self, tuning: Tuning) -> None:
         low, high = (note_cents(n, tuning.reference_hz) for n in (tuning.lowest, tuning.highest))
@@ -35,7 +35,7 @@ class PitchRange:
 
 
 class Scale:
-    """Its notes are numbered upward, through every repeat."""
+    """The notes of a scale, numbered upward through all its repeats."""
 
     def __init__(self, tuning: Tuning) -> None:
         if isinstance(tuning.scale, str):

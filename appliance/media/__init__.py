@@ -1,1 +1,1 @@
-"""Videos and pictures in; WAV, trace, overlay and mask files out."""
+"""Reads videos and pictures, and writes WAV, trace, overlay, MIDI and mask files."""

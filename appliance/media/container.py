@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 from appliance.errors import ThereminError
 from appliance.media.files import check_input
 
-# FFmpeg would otherwise film the text of a .txt or .nfo file.
+# FFmpeg would otherwise render the text of a .txt or .nfo file as a video.
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 # These state their length in a header. For the rest it is an estimate, and proves nothing.
 LENGTH_STATING_FORMATS = {"mov", "matroska", "avi"}
@@ -59,7 +59,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
 
 
 def count_frames(path: Path) -> int:
-    """Read through the file undecoded, so that a bad end is found in seconds and not after it."""
+    """Counts packets without decoding them, so that a truncated file is refused before playing."""
     with open_video(path) as (container, video):
         count, began_s, reached_s, torn = 0, math.inf, 0.0, False
         try:

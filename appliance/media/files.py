@@ -18,7 +18,7 @@ def named_as(path: Path, *kinds: str) -> bool:
 
 
 def check_input(path: Path, kind: str) -> None:
-    """Refuse all but a readable file with something in it. `kind` is "video" or "picture"."""
+    """Refuses anything but a readable, non-empty file. `kind` is "video" or "picture"."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -36,9 +36,9 @@ def check_input(path: Path, kind: str) -> None:
 
 @contextlib.contextmanager
 def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dict[Path, Path]]:
-    """Give each output a draft to write. They take their real names only if the block succeeds.
+    """Yields a draft path for each output. The drafts are renamed only if the block succeeds.
 
-    It replaces any file but an input. For a name that a user gave, see `outputs.drafted`.
+    It replaces any file but an input. For a name that a user gave, use `overwrite.drafted`.
     """
     with contextlib.ExitStack() as removals:
         drafts = make_drafts(removals, outputs, inputs)
@@ -51,7 +51,7 @@ def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dic
 def make_drafts(
     removals: contextlib.ExitStack, outputs: Sequence[Path], inputs: Iterable[Path]
 ) -> dict[Path, Path]:
-    """An empty file beside each output, which also shows that the output can be written."""
+    """Creates an empty file beside each output, which also proves that it can be written."""
     targets = {output: Path(os.path.realpath(output)) for output in outputs}
     if len(set(targets.values())) < len(outputs):
         raise ThereminError("Two outputs name the same file. Give each a name of its own.")

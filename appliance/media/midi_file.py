@@ -20,6 +20,8 @@ TICKS_PER_S = TICKS_PER_BEAT * 1_000_000 // BEAT_US
 
 
 class MidiTrack:
+    """Runs the live MIDI code on the video's clock, and collects its messages."""
+
     def __init__(self, settings: Settings, delay_s: float) -> None:
         self._delay_s, self._rate_hz = delay_s, settings.sound.rate_hz
         self._sampler, self._stream = Sampler(settings), MidiStream(settings)
@@ -27,7 +29,8 @@ class MidiTrack:
         self._settings = settings
         self._due_s = 0.0
         self._samples = 0
-        # Packed: an hour holds two million messages, which as objects would fill a small board.
+        # These are packed, since an hour's two million messages would fill a small board as
+        # objects.
         self._ticks, self._sizes, self._data = array("L"), bytearray(), bytearray()
         self._add(0, self._stream.setup())
 

@@ -1,7 +1,7 @@
-"""The kinds of output, and how an earlier one of each is known.
+"""The kinds of output file, and how to recognise an earlier output of each kind.
 
-A name proves nothing, and neither does a format: a take is a WAV too, and a mask that somebody drew
-is a PNG. Such outputs are signed in their last bytes, where an editor that saves one drops it.
+A name or a format is not enough: a take is a WAV too, and a hand-drawn mask is a PNG. Such outputs
+get a signature in their last bytes, which an editor drops when it saves the file.
 """
 
 import os
@@ -76,7 +76,7 @@ def _is_trace(path: Path) -> bool:
 
 
 def _is_midi(path: Path) -> bool:
-    """One track of 960 ticks to the beat, which opens with our name and a tempo of 120."""
+    """Ours have one track of 960 ticks to the beat, which opens with our name and tempo 120."""
     opening = rb"MThd\0\0\0\x06\0\0\0\x01\x03\xc0MTrk....\0\xff\x03.%b\0\xff\x51\x03\x07\xa1\x20"
     return bool(re.match(opening % MIDI_TRACK_NAME.encode(), _beginning(path, 64), re.DOTALL))
 
@@ -90,7 +90,7 @@ def _is_calibration(path: Path) -> bool:
 
 
 def spelt_text(names: Collection[str]) -> OutputKind:
-    """Plain text has no room for a signature, so it is known as one line of these names alone."""
+    """Plain text cannot be signed, so it is recognised as one line made only of these names."""
 
     def recognises(path: Path) -> bool:
         text = _beginning(path, LONGEST_TEXT_BYTES + 1)
@@ -110,7 +110,7 @@ WAV = OutputKind(
 )
 TRACE = OutputKind("is not an earlier trace", _is_trace)
 MIDI = OutputKind("is not an earlier MIDI file of `theremin play`", _is_midi)
-# A box of 24 bytes, of the type that players pass over.
+# The signature is an MP4 `free` box of 24 bytes, which players skip.
 OVERLAY = _signed("an earlier overlay", b"\0\0\0\x18freetheremin overlay")
 MASK = _png("an earlier mask of `theremin segment`", b"theremin segment")
 SNAPSHOT = _png("an earlier snapshot", b"theremin snapshot")

@@ -19,7 +19,7 @@ AAC_RATE_HZ = 48_000  # AAC takes only a few rates, so PyAV resamples to this on
 
 
 class Overlay:
-    """Give it a moment before any sound: the first frame decides the picture's size."""
+    """Encodes an overlay's picture and sound. Add a frame first, since that sets the size."""
 
     def __init__(self, container: OutputContainer, rate_hz: int) -> None:
         self._container, self._rate_hz = container, rate_hz

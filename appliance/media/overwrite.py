@@ -50,7 +50,7 @@ def _check(outputs: Sequence[tuple[Path, OutputKind]]) -> None:
 
 
 def _is_stored(path: Path) -> bool:
-    """By name, since these can look just like an output, and are read as soon as they exist."""
+    """Whether the program keeps its own data at this path, whether or not the file exists yet."""
     own, target = app_paths(), Path(os.path.realpath(path))
     if target.suffix == ".json" and os.path.realpath(own.state_folder) == str(target.parent):
         return True

@@ -1,4 +1,4 @@
-"""Still pictures in, masks out."""
+"""Reads still pictures, and writes PNG files."""
 
 import os
 from pathlib import Path
@@ -10,15 +10,15 @@ from appliance.errors import ThereminError
 from appliance.media.files import check_input
 from appliance.vision.frame import Picture
 
-# The package sets it as it is imported, since OpenCV takes no other way.
+# `appliance/__init__.py` sets this limit, since OpenCV takes it only from the environment.
 MAX_MEGAPIXELS = int(os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"]) // 10**6
 
 
 def read_picture(path: Path) -> Picture:
-    """8-bit BGR, turned upright by its EXIF tag, whatever its depth and channels."""
+    """Returns 8-bit BGR, turned upright by its EXIF tag, whatever its depth and channels."""
     check_input(path, "picture")
     try:
-        # Mapped, so that a long video named by mistake is not read into memory.
+        # The file is mapped, so that a long video named by mistake is not read into memory.
         bgr = cv2.imdecode(np.memmap(path, mode="r"), cv2.IMREAD_COLOR)
     except cv2.error as error:
         raise ThereminError(

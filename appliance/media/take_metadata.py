@@ -1,7 +1,7 @@
 """The settings and the calibration that a take keeps in its video.
 
-They ride on frames, in the additions that Matroska allows a block. So they change when the player
-changed them, survive a recording that is cut off, and cannot be parted from the pictures.
+They are stored as Matroska block additions on the frames. So they change when the player changed
+them, survive a recording that is cut off, and cannot be separated from the pictures.
 """
 
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from appliance.storage.versioned_json import decode_stored, encode_stored
 FIELD_SETTINGS = ("camera.mirror", "pitch.", "volume.")
 KEPT_SETTINGS = (*FIELD_SETTINGS, "tuning.", "voice.", "effects.")
 
-# Matroska's number for an addition that only the frame's maker understands, and then our name.
+# This is Matroska's id for a codec-private addition, followed by our name.
 _OPENING = (1).to_bytes(8) + b"theremin\0"
 
 Value = bool | int | float | str | list[float]
@@ -49,7 +49,7 @@ def attach(setup: KeptSetup, packet: Packet) -> None:
 
 
 def read_setups(video: Path, hint: str) -> list[tuple[float, KeptSetup]]:
-    """Each with the time at which it began, from the first frame. Empty, unless it is a take."""
+    """Each stored setup with its start time. The list is empty unless the video is a take."""
     setups: list[tuple[float, KeptSetup]] = []
     with open_video(video) as (container, stream):
         first_pts, last_data = None, b""

@@ -1,4 +1,4 @@
-"""How a video is played: a take as it was performed, with whatever the command line changes."""
+"""Chooses the settings for playing a video: a take's own, under those of the command line."""
 
 import functools
 import json
@@ -17,14 +17,14 @@ from appliance.settings.schema import Settings
 def setups_for(
     video: Path, source: Source, calibration: Calibration | None
 ) -> tuple[list[Setup], str | None]:
-    """At least one, in the order of time, and a sentence on what came from a take."""
+    """Returns one or more setups in time order, and a sentence on what came from the take."""
     kept = read_setups(video, "To play the frames alone, run `ffmpeg -i VIDEO plain.mp4`.")
     if not kept:
         return [Setup(source.settings(), calibration)], None
 
     @functools.cache
     def settings_with(*assignments: str) -> Settings:
-        # Through the usual loader, so that they are checked like any others, and --set still wins.
+        # The usual loader checks them like any other settings, and lets --set win.
         try:
             return source._replace(assignments=(*assignments, *source.assignments)).settings()
         except ThereminError as error:

@@ -87,7 +87,7 @@ class _FrameTransform:
         self._size_px = working_size(*sides)
         self._filter = "AREA" if max(sides) > max(self._size_px) else "BICUBIC"
         self._scaler = VideoReformatter()
-        # The whole display matrix, since `rotation` takes a selfie's flip for half a turn.
+        # This reads the whole display matrix, since `rotation` takes a mirror flip for half a turn.
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._transposed = abs(b) > abs(a)

@@ -17,7 +17,7 @@ MAX_SAMPLES = (2**32 - 128) // SAMPLE_BYTES  # a WAV's header counts bytes in 32
 
 @contextlib.contextmanager
 def wav_writer(path: Path, rate_hz: int) -> Iterator[Callable[[NDArray[np.float32]], None]]:
-    """The first block decides whether it is mono or stereo."""
+    """Yields a function that writes a block. The first block decides between mono and stereo."""
     with path.open("wb") as file, wave.open(file, "wb") as wav:
         wav.setparams((1, SAMPLE_BYTES, rate_hz, 0, "NONE", ""))
 
@@ -32,7 +32,8 @@ def wav_writer(path: Path, rate_hz: int) -> Iterator[Callable[[NDArray[np.float3
                     f"A WAV holds {max_frames / rate_hz / 3600:.1f} hours at {rate_hz} Hz, and "
                     "the video is longer. Split it, or lower sound.rate_hz."
                 )
-            # Truncated towards zero, so that rounding never lifts a peak over the ceiling.
+            # Samples are truncated towards zero, so that rounding never lifts a peak over the
+            # ceiling.
             levels = (interleave(samples, wav.getnchannels()) * (2**23 - 1)).astype("<i4")
             wav.writeframesraw(levels.view(np.uint8).reshape(-1, 4)[:, :SAMPLE_BYTES].tobytes())
 

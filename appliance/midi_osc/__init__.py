@@ -1,1 +1,1 @@
-"""Pitch and volume become MIDI and OSC messages. No device is touched and no clock read."""
+"""Turns pitch and volume into MIDI and OSC messages. It uses no device and no clock."""

@@ -4,13 +4,15 @@ import math
 
 # Levels are the root of amplitude: -49 and -68 dB, about half a centimetre of height apart.
 ON_LEVEL, OFF_LEVEL = 0.06, 0.02
-# Receivers scale loudness by velocity too, so a gentle start must not doom a phrase to be faint.
+# Receivers also scale loudness by velocity, so even a gentle start gets a medium one.
 SOFTEST, HARDEST = 64, 127
 HARDEST_PER_S = 8.0
 ATTACK_S = 0.01  # the rise is averaged over about this long
 
 
 class Articulation:
+    """Holds the velocity of the sounding note, which comes from how fast the level rose."""
+
     def __init__(self) -> None:
         self.velocity: int | None = None  # None between notes
         self._trailing = 0.0

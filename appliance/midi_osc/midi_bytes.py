@@ -21,31 +21,31 @@ def note_off(channel: int, note: int) -> bytes:
 
 
 def bend(channel: int, share: float) -> bytes:
-    """From -1 to 1."""
+    """A pitch bend message. `share` runs from -1 to 1."""
     high, low = divmod(min(max(round(CENTRE + CENTRE * share), 0), FULL), 128)
     return message(BEND, channel, low, high)
 
 
 def controller(midi: Midi, number: int, share: float) -> list[bytes]:
-    """From 0 to 1. Receivers clear the low bits when the high ones come, so those go first."""
+    """`share` runs from 0 to 1. The high bits go first, since they clear a receiver's low bits."""
     parts = divmod(round(FULL * min(max(share, 0), 1)), 128)
     pairs = zip(midi.numbers(number), parts, strict=False)
     return [message(CONTROL, midi.channel, *pair) for pair in pairs]
 
 
 def announcement(midi: Midi) -> list[bytes]:
-    """The bend range as RPN 0, the null RPN so that data entry cannot change it, and legato."""
+    """Sets the bend range (RPN 0), locks it with the null RPN, and turns legato on."""
     pairs = ((101, 0), (100, 0), (6, midi.bend_range), (38, 0), (101, 127), (100, 127))
     return [message(CONTROL, midi.channel, *pair) for pair in (*pairs, (LEGATO, 127))]
 
 
 def all_notes_off() -> list[bytes]:
-    """On every channel: a run that was killed may have used any."""
+    """Covers every channel, since an earlier run that was killed may have used any."""
     return [message(CONTROL, channel, ALL_NOTES_OFF, 0) for channel in range(1, 17)]
 
 
 def split(data: bytes) -> list[bytes]:
-    """Refuses all but whole messages, since a broken one would garble those that follow."""
+    """Splits bytes into messages. A broken one is refused, since it would garble the next."""
     if len(data) > LONGEST_BYTES:
         raise ThereminError(f"A MIDI message was not sent: keep it to {LONGEST_BYTES} bytes.")
     messages = [bytes(parsed.bytes()) for parsed in mido.parse_all(data)]

@@ -18,7 +18,7 @@ ONE_OFF_NOTE_S = 0.25
 
 
 class MidiStream:
-    """Every method returns messages that must be sent, in order."""
+    """Remembers what receivers have been told. Each method returns messages to send, in order."""
 
     def __init__(self, settings: Settings) -> None:
         self._midi, self._range = settings.midi, PitchRange(settings.tuning)
@@ -38,7 +38,7 @@ class MidiStream:
         return self._counted(messages)
 
     def resync(self) -> list[bytes]:
-        """Brings a receiver in any state up to the present."""
+        """The messages that bring a receiver in any state up to date."""
         present = [message for held in self._held.values() for message in held]
         if self._note is not None:
             present.append(self._note_on)
@@ -69,7 +69,7 @@ class MidiStream:
         return self._counted(messages)
 
     def one_off(self, data: bytes) -> list[bytes]:
-        """A gesture's message. Nothing else would end a note that it starts."""
+        """Passes on a gesture's message, and schedules the end of any note that it starts."""
         messages = wire.split(data)
         if self._backlog_bytes > ONE_OFF_BACKLOG_BYTES:
             raise ThereminError("A MIDI message was dropped: the cable is full. Send fewer.")
@@ -80,11 +80,11 @@ class MidiStream:
         return self._counted(messages)
 
     def end_notes(self) -> list[bytes]:
-        """If the hands play on, the next reading starts a new one."""
+        """Ends every note. If the hands play on, the next reading starts a new one."""
         return self._counted(self._end_note() + self._end_one_offs(math.inf))
 
     def shutdown(self) -> list[bytes]:
-        """The volume stays at 0: put back up, it would make the note's release blare."""
+        """Ends the notes. The volume stays at 0, or the last note's release would be loud."""
         ended, messages = self.end_notes(), self._set_volume(0)
         if self._midi.mode == "notes":
             channel = self._midi.channel
@@ -96,7 +96,7 @@ class MidiStream:
         midi, velocity, old = self._midi, self._articulation.velocity, self._note
         if velocity is None:
             return []
-        # A synthesizer that is switched on beyond a cable gives no sign, so each phrase tells it.
+        # A DIN cable gives no sign of a synthesizer being switched on, so each phrase repeats this.
         rested = old is None and self._now_s - self._sounded_s > PHRASE_GAP_S
         messages = wire.announcement(midi) if rested else []
         self._sounded_s = self._now_s

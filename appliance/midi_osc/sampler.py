@@ -1,4 +1,4 @@
-"""The instrument's pitch and volume, read one moment at a time."""
+"""Samples the instrument's pitch and volume at single moments, for MIDI and OSC."""
 
 import math
 from typing import NamedTuple
@@ -19,8 +19,10 @@ class ControlReading(NamedTuple):
 
 
 class Sampler:
+    """Holds a `Controls` of its own, and reads one value from it at a time."""
+
     def __init__(self, settings: Settings) -> None:
-        # A receiver would hold a reading from the middle of a slide, out of tune, until the next.
+        # Sliding is off, since a receiver would hold a reading from mid-slide out of tune.
         self.controls = Controls(settings, sliding=False)
         self._tracked = False
         self._volume = 0.0
@@ -32,7 +34,7 @@ class Sampler:
         return not self._tracked and self._volume == 0
 
     def accept(self, motion: Motion, arrival_s: float) -> None:
-        if self.resting and motion.tracked:  # a rest's long steps would mislead the forecast
+        if self.resting and motion.tracked:  # a long step would skew the prediction
             self._reached_s = arrival_s
         self._tracked = motion.tracked
         self.controls.accept(motion, arrival_s)

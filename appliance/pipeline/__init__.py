@@ -1,1 +1,1 @@
-"""Joins vision, the instrument and sound, for live and file play alike. No devices, no clocks."""
+"""Joins vision, the instrument and sound, for live and file play. It uses no device or clock."""

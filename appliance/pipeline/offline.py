@@ -96,7 +96,7 @@ class _OfflineRenderer:
         self._renderer.accept(motion, arrival_s)
 
     def render_until(self, time_s: float, end_s: float | None) -> Iterator[Samples]:
-        # Rounded first, or 0.07 s at 48 kHz would come to 3361 samples.
+        # This is rounded first, or 0.07 s at 48 kHz would come to 3361 samples.
         stop = math.ceil(round(time_s * self._rate_hz, 4))
         while self._made < stop:
             count = min(stop - self._made, round(LONGEST_BLOCK_S * self._rate_hz))

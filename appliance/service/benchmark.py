@@ -1,4 +1,4 @@
-"""What happened between two pairs of reports, as the table that the benchmarks print."""
+"""Measures live play from the workers' reports, and makes the table that the benchmarks print."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

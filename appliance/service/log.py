@@ -1,4 +1,4 @@
-"""The log of live play, which no flapping fault, crash loop or talkative library can flood."""
+"""The log of live play, limited so that no repeating fault or noisy library can flood it."""
 
 import logging
 import re
@@ -12,7 +12,7 @@ from appliance.system.rate_limit import RateLimiter
 APP_LOG = logging.getLogger("appliance")
 # These two would spoil the live line of `theremin play`, so there they need --debug.
 PRINTED = logging.getLogger("appliance.printed")  # what C libraries write
-CAUSES = logging.getLogger("appliance.causes")  # the error behind a fault that has a cure
+CAUSES = logging.getLogger("appliance.causes")  # the exception behind a ThereminError
 REPEAT_S = 3600.0  # a traceback or a library's line is given once in this time
 MAX_REMEMBERED = 1000
 
@@ -40,15 +40,17 @@ def logging_to(write: Callable[[str], None], as_service: bool) -> Iterator[None]
 
 @dataclass
 class _Quota:
+    """The rate limit for one kind of log entry, and how many entries it has dropped."""
+
     limiter: RateLimiter
     may_repeat: bool = False
     left_out: int = 0
 
 
 class _Handler(logging.Handler):
-    """Each kind of entry has a share of its own, so that none crowds out another.
+    """Gives events, tracebacks and library output a quota each, so none crowds out another.
 
-    An entry is written whole or not at all. Together that is about 2,400 lines a day at most.
+    An entry is written whole or not at all. Together the quotas allow about 2,400 lines a day.
     """
 
     def __init__(self, write: Callable[[str], None], as_service: bool) -> None:

@@ -1,1 +1,1 @@
-"""Pitch and volume become samples. No devices, no clocks."""
+"""Turns pitch and volume into samples. It uses no device and no clock."""

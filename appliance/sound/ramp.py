@@ -10,20 +10,22 @@ RISE_S = 2.0  # long enough to take the headphones off
 
 
 class Ramp:
+    """A value that moves linearly to its target over `RAMP_S`."""
+
     def __init__(self, value: float, rate_hz: int) -> None:
         self.length = round(RAMP_S * rate_hz)
         self.jump(value)
 
     def jump(self, value: float) -> None:
         self.value = self.target = value
-        self.left = 0  # samples until the goal
+        self.left = 0  # samples until the target is reached
 
     def set_target(self, target: float) -> None:
         if target != self.target:
             self.target, self.left = target, self.length
 
     def take(self, count: int) -> float | Samples:
-        """For the next samples: one number while it is steady, which costs next to nothing."""
+        """The values for the next samples, or one float while it is steady, which is cheaper."""
         if not self.left:
             return self.value
         to_go = np.maximum(np.arange(self.left - 1, self.left - 1 - count, -1), 0) / self.left

@@ -1,4 +1,4 @@
-"""The newest motion, and the time at which a block will sound, become that block."""
+"""Renders a block of samples from the newest motion and the time at which it will sound."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,9 @@ from appliance.sound.voices.voice import WavetableVoice
 
 
 class Renderer:
-    """It works as hard in silence as in play, so a slow board's underruns come before the music.
+    """The chain of oscillator, voice, effects and cues. Each stage peaks at 1 at most.
 
-    Every stage keeps its peak within 1, and the last scales that to the ceiling.
+    It works as hard in silence as in play, so a slow board's underruns come before the music.
     """
 
     def __init__(self, settings: Settings, rate_hz: int, from_db: float = 0) -> None:
@@ -57,7 +57,7 @@ class Renderer:
         self._cues.fade_out()
 
     def restart(self) -> None:
-        """The device ran dry, so the next block rises from silence."""
+        """Call this after an underrun, so that the next block fades in from silence."""
         self._oscillator.cut()
         self._effects.cut()
         self._cues.cut()

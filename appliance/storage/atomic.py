@@ -1,4 +1,4 @@
-"""Files that several programs share: take turns, replace one whole, and notice a new one."""
+"""Locks shared files, replaces them atomically, and notices when they change."""
 
 import fcntl
 import os
@@ -18,7 +18,7 @@ class FileStamp(NamedTuple):
 
 
 def stamp(path: Path) -> FileStamp | None:
-    """It differs after any saving, even one that keeps the old date. None without a file."""
+    """A value that changes with every save, even one that keeps the date. None without a file."""
     try:
         status = path.stat()
     except (OSError, ValueError):

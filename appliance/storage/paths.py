@@ -9,6 +9,8 @@ NAME = "theremin"
 
 
 class AppPaths(NamedTuple):
+    """The three folders of an installation, and the files in them."""
+
     config_folder: Path  # the owner writes here, and the service only reads
     state_folder: Path  # only the service writes here
     runtime_folder: Path  # on the box, a reboot empties it

@@ -1,4 +1,4 @@
-"""What the service remembers: JSON files that name their format, and are replaced whole."""
+"""JSON state files, which name the version of their format and are replaced atomically."""
 
 import itertools
 import os
@@ -33,7 +33,7 @@ def encode_stored(content: object) -> bytes:
 
 
 def decode_stored(data: bytes, kind: type[Content], origin: object, hint: str) -> Content:
-    """`origin` names the data in a refusal."""
+    """`origin` names the data in an error, and `hint` says what to do about damage."""
     try:
         text = data.decode("utf-8-sig")
         if (format_ := msgspec.json.decode(text, type=_Header).format) != FORMAT:

@@ -1,4 +1,4 @@
-"""What another process prints. It never waits for the reader, and loses what finds no room."""
+"""A pipe for a child's output. The child never blocks on it, and what does not fit is lost."""
 
 import io
 import os
@@ -9,14 +9,16 @@ LONGEST_LINE = 500
 
 
 class OutputPipe:
+    """The child writes to `inlet`, and the parent reads whole lines."""
+
     def __init__(self) -> None:
-        # A pipe, since a socket is full after a few hundred short writes.
+        # This is a pipe, since a socket is full after a few hundred short writes.
         self._outlet, inlet = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.inlet = io.FileIO(inlet, "w")
         self._unfinished = b""
 
     def lines(self, last: bool = False) -> list[str]:
-        """Those since the previous call. An unfinished one waits, unless this call is the last."""
+        """The lines since the previous call. A partial line waits, unless `last` is set."""
         data = self._unfinished
         with suppress(BlockingIOError):
             data += os.read(self._outlet, MAX_READ_BYTES)

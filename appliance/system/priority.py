@@ -8,7 +8,7 @@ NICENESS = -15
 
 
 def ask_for_real_time(priority: int) -> bool:
-    """For the calling thread. An account may be allowed only a lower priority, or none."""
+    """Asks for SCHED_FIFO for the calling thread, at a lower priority if need be."""
     allowed = resource.getrlimit(resource.RLIMIT_RTPRIO)[0]
     for level in (priority, min(priority, allowed)):
         with suppress(OSError):
@@ -18,6 +18,6 @@ def ask_for_real_time(priority: int) -> bool:
 
 
 def raise_priority() -> None:
-    """For the calling thread. Unlike real time, this is safe for work that may never rest."""
+    """Lowers the calling thread's niceness. Unlike real time, this is safe for a busy loop."""
     with suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, 0, NICENESS)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 
 class StopFlag:
+    """A signal sets `wanted`, which a loop checks when it is safe to stop."""
+
     wanted = False
 
     def ask(self, *_: object) -> None:

@@ -6,8 +6,11 @@ from contextlib import suppress
 
 
 class Notifier:
+    """Sends to systemd's notification socket. Outside systemd it does nothing."""
+
     def __init__(self) -> None:
-        # Taken out of the environment, since only the main process may speak.
+        # The variable is removed so that children do not inherit it: only the main process may
+        # notify.
         address = os.environ.pop("NOTIFY_SOCKET", "")
         self._address = "\0" + address[1:] if address.startswith("@") else address
 

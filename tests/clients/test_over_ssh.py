@@ -28,7 +28,7 @@ LATER = status(uptime_s=103.0)
 
 @pytest.fixture(autouse=True)
 def a_cool_pi_with_no_devices(tmp_path_factory, monkeypatch):
-    """Gives a way to say what its firmware reports."""
+    """Returns a function that sets the throttling bits which the firmware reports."""
     folder = tmp_path_factory.mktemp("pi")
     (folder / "temp").write_text("51540\n")
     monkeypatch.setattr(board, "THERMAL", folder / "temp")

@@ -50,7 +50,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def pi(tmp_path, monkeypatch):
-    """A Pi 5 with the given chips. Returns lgpio, as the panel will import it."""
+    """Returns a function that gives a fake Pi 5 these chips, and returns its lgpio module."""
     for folder in ("site", "work", "dev"):
         (tmp_path / folder).mkdir()
     shutil.copy(FAKES / "lgpio.py", tmp_path / "site/lgpio.py")

@@ -22,6 +22,8 @@ class FakeAlsa:
 
 
 class _Pcm:
+    """An open stream, which records each block that is written to it."""
+
     def __init__(self, *, device, rate, channels, periodsize, periods, **_):
         if self.alsa.refusal:
             raise self.alsa.ALSAAudioError(f"{self.alsa.refusal} [{device}]")

@@ -70,7 +70,7 @@ class Clock:
 
 @dataclass
 class PiCameraRig:
-    """The callables take the seconds since the camera started, and may look at files."""
+    """What the camera sees and how it fails. The callables take the seconds since its start."""
 
     model: str | None = "imx708_wide"  # None: no Pi camera
     scene: Callable = lambda time_s: np.full((480, 640, 3), 120, np.uint8)  # B, G, R; any size
@@ -98,6 +98,8 @@ class PiCameraRig:
 
 
 class _Request:
+    """One completed frame, which must be released exactly once."""
+
     def __init__(self, camera, time_s, metadata):
         self._camera, self._time_s, self._metadata, self._held = camera, time_s, metadata, True
 
@@ -128,6 +130,8 @@ class _Request:
 
 
 class _Picamera2:
+    """One open camera, with its queue of buffers and the lag of its controls."""
+
     rig: PiCameraRig
 
     @classmethod

@@ -1,6 +1,6 @@
-"""Google's `pycoral.utils.edgetpu` over the CPU runtime. Tests copy it into a package of that name.
+"""Google's `pycoral.utils.edgetpu` over the CPU runtime. Tests copy it into a package.
 
-Files in the working directory tell it how to fail, and it really does.
+Files in the working directory tell it to crash, abort, hang or raise.
 """
 
 import ctypes

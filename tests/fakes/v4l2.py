@@ -29,7 +29,7 @@ REQUESTS = {
 
 
 class FakeWebcam:
-    """`path` is a plain file, which can be opened, selected on and mapped like the device."""
+    """A webcam's modes and buffers. `path` is a plain file that can be mapped like the device."""
 
     def __init__(self, path):
         self.path = path

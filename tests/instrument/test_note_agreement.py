@@ -85,7 +85,7 @@ def test_a_snapshot_names_the_note_that_was_chosen():
 
 
 def test_osc_that_is_turned_on_in_mid_note_sends_what_the_tuner_shows(vibrato):
-    """Whenever it starts, and so whatever it has seen of the vibrato."""
+    """This must hold however much of the vibrato the output has seen."""
     with closing(Receiver("127.0.0.1", 0)) as receiver:
         settings = settings_with(MAJOR | {"osc.address": f"127.0.0.1:{receiver.port}"})
         with Follower(settings) as follower:

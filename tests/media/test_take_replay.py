@@ -36,7 +36,7 @@ def hands():
 
 @pytest.fixture
 def record(theremin, hands):
-    """Each setup, a pair of changes to the settings and a calibration, is played for a second."""
+    """Records a second for each setup, which is a pair of changed settings and a calibration."""
 
     def take(*setups):
         views = [

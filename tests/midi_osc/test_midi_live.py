@@ -21,6 +21,8 @@ FRAME_S = 0.01
 
 
 class MidiRig:
+    """Drives the MIDI output with orders and motions, on a simulated clock."""
+
     def __init__(self, **midi):
         self.now_s, self.report = 0.0, None
         self._steps = 0

@@ -24,6 +24,8 @@ POSITIONS = ((0.75, 0.5), (0.25, 0.375))
 
 
 class Receiver:
+    """An OSC server on loopback. `heard` holds the latest values for each path."""
+
     def __init__(self, host, port):
         self.heard = {}
         dispatcher = Dispatcher()
@@ -45,6 +47,8 @@ class Receiver:
 
 
 class OutputsThread:
+    """The outputs worker's real loop, on a thread."""
+
     def __init__(self, address, midi=False):
         self._midi, self._stop, self._report = midi, StopFlag(), None
         self._links = self._reports, self._orders, self._motions, self.sends = [

@@ -22,6 +22,8 @@ PINS = Panel()
 
 
 class ButtonPresser:
+    """Presses the mock buttons, and runs the supervisor until a condition holds."""
+
     def __init__(self, supervisor, lights):
         self.supervisor, self.lights, self._statuses = supervisor, lights, supervisor.statuses()
 

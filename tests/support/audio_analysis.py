@@ -7,6 +7,8 @@ from tools.bench.tones import rises
 
 
 class WavAnalysis:
+    """A WAV's samples, with the level and pitch of any stretch of them."""
+
     def __init__(self, path):
         self.samples, self.rate_hz = soundfile.read(path)
         self.length_s = len(self.samples) / self.rate_hz

@@ -30,6 +30,8 @@ def listening(folder):
 
 
 class Listener:
+    """Records what the clocked device plays, and starts processes that play on it."""
+
     def __init__(self, path, environment, stack):
         self._path, self._environment, self._stack = path, environment, stack
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=20"]

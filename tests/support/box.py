@@ -24,6 +24,8 @@ SETTINGS = '[sound]\ndevice = "pulse"\nperiod_frames = 2048\n'
 
 
 class Box:
+    """One service under test, with controls for its camera, card, settings and power."""
+
     def __init__(self, listener, folder):
         self.listener, self.process, self._log = listener, None, folder / "log"
         self._camera, self._told = folder / "camera.json", {}
@@ -101,7 +103,7 @@ class Box:
         return self.status()
 
     def until_fault(self, part):
-        """Its words, which must also be in the log."""
+        """Waits for a fault, in the status and in the log, and returns its message."""
         message = []
 
         def noted(status):

@@ -41,7 +41,7 @@ def between(first, second, share):
 
 
 class CalibrationRig:
-    """A follower, and the camera that feeds it."""
+    """A `Follower`, and a simulated camera that shows it drawn hands."""
 
     def __init__(self, calibration=None, settings=None, fps=15, turns=0, left=False, wait=None):
         """With `wait`, the network has a thread, and calls it before each answer."""
@@ -61,7 +61,7 @@ class CalibrationRig:
         return [self.follower.follow(self.frame(at(time_s))) for time_s in times_s.tolist()]
 
     def move(self, first, second, hold_s=0.8):
-        """The motion at the end."""
+        """Moves the hands between two poses, and returns the last motion."""
         return self.show(lambda t: between(first, second, t / MOVE_S), MOVE_S + hold_s)[-1][1]
 
     def calibrate(self, low=LOW, high=HIGH, always=(), lingering=(), tremor_px=0):

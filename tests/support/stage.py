@@ -17,7 +17,7 @@ RATE_HZ = Settings().sound.rate_hz
 
 
 class Hand(NamedTuple):
-    """Its middle in shares of the picture, as the player sees it."""
+    """A drawn hand. Its middle is in shares of the picture, as the player sees it."""
 
     x: float
     size: float = 0.22
@@ -46,6 +46,8 @@ def picture(hands, room=None):
 
 
 class Performance:
+    """Plays drawn hands offline, and holds the tracked hands and the samples."""
+
     def __init__(self, hands_at, seconds, fps=60, delay_s=0, settings=None, room=None, blur_s=0):
         still = cache(lambda hands: picture(hands, room))
 

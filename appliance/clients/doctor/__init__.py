@@ -1,1 +1,1 @@
-"""`theremin doctor`: every check, and the cure for each problem."""
+"""`theremin doctor`: checks the installation and the devices, and says how to fix each problem."""

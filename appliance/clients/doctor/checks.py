@@ -1,4 +1,4 @@
-"""Every check in order, with nothing in the findings that names the owner."""
+"""Runs every check in order, and removes user and host names from the findings."""
 
 import getpass
 import re
@@ -74,7 +74,7 @@ def _idle_devices(settings: Settings) -> Iterator[Finding]:
 
 
 def _changes(source: Source, settings: Settings) -> str:
-    """Texts are the owner's own, so only their keys are named."""
+    """Lists the changed settings. Text values may be private, so only their keys are given."""
     changed = [
         key.name if key.kinds & {str, dict} and not key.is_note else f"{key.name}={as_toml(value)}"
         for key in KEYS.values()
@@ -89,7 +89,7 @@ def _anonymous(message: str, settings: Settings) -> str:
         message = re.sub(rf"(?<![\w/]){re.escape(home)}\b", "~", message)
     with suppress(KeyError, OSError):  # an account without a name
         message = re.sub(rf"(?<=/){re.escape(getpass.getuser())}(?=/)", "USER", message)
-    message = re.sub(r"/home/[^/\s]+", "~", message)  # under sudo, it is not our own
+    message = re.sub(r"/home/[^/\s]+", "~", message)  # under sudo, it is another user's
     if osc_host := settings.osc.address.rpartition(":")[0].strip("[] "):
         message = re.sub(rf"(?<![\w.]){re.escape(osc_host)}(?!\w)", "HOST", message)
     return message

@@ -1,4 +1,4 @@
-"""What a check finds, and the judgements that do not depend on who opened the device."""
+"""The result of a check, and the judgements shared by the probes and the running service."""
 
 from enum import Enum
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from appliance.devices.coral.bus import find_coral
 from appliance.settings.schema import Settings
 
-PLAYABLE_FPS, GOOD_FPS = 24, 50  # with room under 30 and 60 for a short count's error
+PLAYABLE_FPS, GOOD_FPS = 24, 50  # below 30 and 60, to allow for the error of a short count
 
 
 class Severity(Enum):
@@ -18,7 +18,7 @@ class Severity(Enum):
 class Finding(NamedTuple):
     severity: Severity
     subject: str
-    message: str  # unless all is well, with the cure
+    message: str  # includes a hint, unless the severity is OK
 
 
 def ok(subject: str, message: str) -> Finding:
@@ -65,7 +65,7 @@ def light(room: float, hands: float | None, too_dark: bool) -> Finding:
 
 
 def coral(where: str, settings: Settings) -> Finding:
-    """`where` is what runs the network, and why."""
+    """`where` is the network's own description of what it runs on, and why."""
     if where.startswith("Coral"):
         return ok("Coral", where)
     if not find_coral():

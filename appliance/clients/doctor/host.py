@@ -21,7 +21,7 @@ PACKAGES = (
     "numpy opencv-python-headless av ai-edge-litert tflite-runtime pyalsaaudio picamera2 "
     "gpiozero lgpio alsa-midi pycoral"
 )
-HOT_C = 80  # where a Pi begins to slow itself
+HOT_C = 80  # a Pi begins to throttle at this temperature
 MIN_FREE_MB = 100
 
 
@@ -43,7 +43,7 @@ def versions() -> Iterator[str]:
 
 
 def permissions() -> Finding:
-    """Of the account that plays: the service's on the box, and else this one."""
+    """Checks that the playing account (the service's, or else ours) may open the devices."""
     on_box = app_paths() == BOX
     nodes = [node for pattern in NODES for node in DEV.glob(pattern) if node.exists()]
     try:

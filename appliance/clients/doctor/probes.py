@@ -1,4 +1,4 @@
-"""Open each device in a process of its own, so that a driver's hang or crash is only a finding."""
+"""Opens each device in a child process, so that a driver's hang or crash is only a finding."""
 
 import faulthandler
 import os
@@ -116,7 +116,7 @@ def _main(subject: str, settings: Settings, answer: Channel[list[Finding]]) -> N
     except ThereminError as error:
         traceback.print_exc()
         found = [problem(subject, str(error))]
-    except Exception as error:  # a broken installation is what a doctor is for
+    except Exception as error:  # a broken installation must be reported too
         traceback.print_exc()
         found = [problem(subject, f"{type(error).__name__}: {error}. Reinstall, or report this.")]
     answer.send(found)

@@ -1,4 +1,4 @@
-"""The devices of an instrument that is playing, as it reports them itself."""
+"""Judges the devices of a running instrument from its own status reports."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +13,8 @@ WATCH_S, LONGEST_START_S = 2.0, 15.0
 
 
 class ServiceSample(NamedTuple):
+    """The first and last status of a short observation, and the last picture in it."""
+
     first: Status
     last: Status
     view: FrameView | None

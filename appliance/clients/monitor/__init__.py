@@ -1,1 +1,1 @@
-"""`theremin monitor`: the instrument, drawn in a terminal at the far end of a slow link."""
+"""`theremin monitor`: draws the instrument in a terminal, even over a slow connection."""

@@ -21,7 +21,7 @@ def picture_room_px(columns: int, rows: int) -> tuple[int, int]:
 
 
 def page(columns: int, rows: int, status: Status | str, drawn: PaintedView | None) -> Canvas:
-    """In place of a status, `status` may say why there is none."""
+    """Draws the whole screen. A string as `status` says why there is no status."""
     canvas = Canvas(columns, rows)
     if isinstance(status, str):
         _title(canvas, "waiting", "")

@@ -1,4 +1,4 @@
-"""The monitor's loop: the newest news is drawn whenever the terminal is ready for it."""
+"""The monitor's loop, which draws the newest status whenever the terminal is ready for it."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ SMALLEST_PICTURE_PX = 8
 
 
 class ServiceFeed:
-    """Read on a thread of its own, so that a slow terminal loses news and never delays it."""
+    """The newest status and picture. A thread reads them, so a slow terminal builds no backlog."""
 
     def __init__(self) -> None:
         self.status: Status | str = "Connecting."

@@ -1,4 +1,4 @@
-"""A view as a few thousand pixels of the palette: a grey room, coloured hands, and the field."""
+"""Reduces a camera view to palette pixels: a grey room, coloured hands and the field's edges."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from appliance.vision.hands import Role
 
 ROLE_COLOURS = {Role.PITCH: 39, Role.VOLUME: 77, Role.NONE: 208}
 FIELD_COLOUR, IGNORED_COLOUR = 220, 170
-GREYS = np.arange(232, 256, dtype=np.int16)  # those of the palette
+GREYS = np.arange(232, 256, dtype=np.int16)  # the grey ramp of the 256-colour palette
 # A pixel keeps its grey until it is this many greys off, or sensor noise would redraw the room.
 HYSTERESIS_GREYS = 0.9
 SUBPIXEL_BITS = 4
@@ -24,6 +24,8 @@ class PaintedView(NamedTuple):
 
 
 class Painter:
+    """Paints views, and remembers the last greys so that it changes as few pixels as it can."""
+
     def __init__(self) -> None:
         self._greys = np.zeros((0, 0))
 
@@ -46,7 +48,7 @@ class Painter:
         for _, ends in lines:
             cv2.polylines(pixels, points(ends), False, (FIELD_COLOUR,), shift=SUBPIXEL_BITS)
         for outline, role in zip(hands.outlines_px, hands.roles, strict=True):
-            # Filled at full size and then shrunk, or the fingers would run together.
+            # The mask is filled at full size and then shrunk, or the fingers would run together.
             mask = np.zeros(grey.shape, np.uint8)
             corners = orientation.shares(outline, frame_px) * grey.shape[::-1]
             cv2.fillPoly(mask, [corners.astype(np.int32)], (255,))

@@ -5,12 +5,14 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-DEFAULT = -1  # the terminal's own colour; the others are numbers in its palette of 256
+DEFAULT = -1  # the terminal's default colour; other colours are numbers in its palette of 256
 UPPER, LOWER = "\N{UPPER HALF BLOCK}", "\N{LOWER HALF BLOCK}"
 Colours = NDArray[np.int16]
 
 
 class Canvas:
+    """One screenful of characters and colours."""
+
     def __init__(self, columns: int, rows: int) -> None:
         self.columns, self.rows = columns, rows
         # Each cell is a character's code, its colour and its background.
@@ -43,7 +45,7 @@ class Screen:
         self._first_row = 0
 
     def changes(self, wanted: Canvas, max_bytes: int) -> bytes:
-        """Text comes first. The picture goes on from where the last call ran out of bytes."""
+        """Escape codes that draw `wanted`: text first, then the picture from where it left off."""
         out = bytearray()
         if wanted.cells.shape != self._shown.cells.shape:
             out += b"\x1b[m\x1b[2J"
@@ -86,7 +88,7 @@ class Screen:
 
 
 def _narrow(character: str) -> str:
-    """A name or a path must not move the cursor by anything but one cell."""
+    """Replaces a character that is not exactly one cell wide, which would shift the line."""
     wide = unicodedata.east_asian_width(character) in "WF"
     odd = wide or not character.isprintable() or unicodedata.category(character).startswith("M")
     return "?" if odd else character

@@ -1,7 +1,7 @@
-"""The terminal at the far end of the link, and how much may be sent to it.
+"""The user's terminal, and flow control for a slow connection to it.
 
-SSH buffers megabytes, so a write that succeeds says nothing about the link. Each update therefore
-ends with a question, and the next waits for the terminal's answer. Nothing can then queue up.
+SSH buffers megabytes, so a successful write says nothing about the connection. Each update
+therefore ends with a cursor position request, and the next waits for the terminal's answer.
 """
 
 import os
@@ -14,7 +14,7 @@ import tty
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-# The other screen, no cursor, and no wrapping, which would scroll at the last cell.
+# These switch to the alternate screen, hide the cursor and turn off line wrapping, and back.
 ENTER, LEAVE = b"\x1b[?1049h\x1b[?25l\x1b[?7l", b"\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l"
 WHERE_IS_THE_CURSOR = b"\x1b[6n"
 MIN_BYTES, MAX_BYTES = 400, 8000  # in an update
@@ -23,6 +23,8 @@ LOST_S = 5.0
 
 
 class TerminalLink:
+    """Sends one update at a time, and sizes the next from how long the last one took."""
+
     def __init__(self) -> None:
         self.quit = False
         self.room_bytes = 2000
@@ -50,7 +52,7 @@ class TerminalLink:
             self._asked_s, self._received = None, b""
 
     def _adapt(self, took_s: float) -> None:
-        """Smaller updates on a slow link, so that the needle stays lively."""
+        """Shrinks the updates on a slow connection, so that the tuning needle stays responsive."""
         self._round_trip_s = min(self._round_trip_s, took_s)
         if took_s > self._round_trip_s + QUICK_S or took_s > 1:
             self.room_bytes = max(MIN_BYTES, self.room_bytes * 2 // 3)

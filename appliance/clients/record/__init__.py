@@ -1,1 +1,1 @@
-"""`theremin record`: what the running instrument sends, saved as it comes."""
+"""`theremin record`: saves the sound and pictures that the running instrument sends."""

@@ -1,4 +1,4 @@
-"""The sound of a take: a WAV that keeps time through gaps, and is whole whenever it stops."""
+"""The sound of a take: a WAV that keeps time through gaps, and is valid whenever it stops."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,13 +10,15 @@ import numpy as np
 from appliance.media.wav import MAX_SAMPLES, SAMPLE_BYTES, wav_writer
 from appliance.service.control.protocol import SoundChunk
 
-SHORTEST_GAP_S = 0.01  # a card may tell its place in steps this coarse
-# A card's clock drifts from the computer's, by far less than this. That is no gap.
+SHORTEST_GAP_S = 0.01  # a sound card may report its position in steps this coarse
+# A sound card's clock drifts from the computer's by less than this share, which is not a gap.
 MAX_DRIFT = 0.002
 HEADER_BYTES = 44
 
 
 class AudioTrack:
+    """Appends chunks of sound at their own times, and fills each gap with silence."""
+
     def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, max_s: float) -> None:
         self.rate_hz = rate_hz
         self.gaps, self.silence_s = 0, 0.0
@@ -40,7 +42,7 @@ class AudioTrack:
             self._pad(late_s)
         elif late_s > SHORTEST_GAP_S:
             self.skip(late_s)
-        else:  # after an underrun it may also be early, and no sample is thrown away for that
+        else:  # a chunk may also be early after an underrun, and is then kept whole
             self._drift_s += min(late_s, MAX_DRIFT * len(samples) / self.rate_hz)
         self._append(samples)
 

@@ -1,4 +1,4 @@
-"""One take, from the control socket to its files. However it ends, what was recorded stays."""
+"""Records one take from the control socket. However it ends, what was recorded is kept."""
 
 import math
 import os
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     from appliance.clients.record.video import VideoTrack
 
 RESERVE_BYTES = 64_000_000  # the box needs room for its calibration and its log
-MAX_WAITING = 1000  # messages that wait for a slow disk; pictures give way first
+MAX_WAITING = 1000  # messages queued for a slow disk; beyond this, pictures are dropped
 OVERTIME_S = 1.0  # how long after its end a take of set length waits for missing sound
 CHECK_EVERY_S = 1.0
 
 
 class Take:
+    """One recording: its WAV, its optional video, and how long it has run."""
+
     def __init__(self, wav: Path, video: Path | None, max_s: float) -> None:
         self.wav, self.video, self.max_s = wav, video, max_s
         self.paths = [path for path in (wav, video) if path]
@@ -40,12 +42,12 @@ class Take:
         self._checked_s = -math.inf
 
     def claim(self, force: bool) -> None:
-        """A take is written in place, and each file only once there is something to put in it."""
+        """Checks the outputs. They are written in place, and created only once there is data."""
         check_outputs([(path, TAKE) for path in self.paths], force)
         self._check_room()
 
     def run(self, client: Client, stop: StopFlag, show: Callable[[float], None]) -> str | None:
-        """Gives the reason, if it ends before it is asked to."""
+        """Records until told to stop. Returns the reason if it ends early."""
         try:
             with self._files:
                 if self.video:
@@ -116,7 +118,7 @@ class Take:
 def _buffered(
     replies: Iterator[Status | FrameView | SoundChunk], stop: StopFlag
 ) -> Iterator[Status | FrameView | SoundChunk]:
-    """An SD card can stall for seconds, and the service does not wait for its clients."""
+    """Reads replies on a thread, since an SD card can stall and the service does not wait."""
     waiting: queue.Queue[Status | FrameView | SoundChunk | Exception] = queue.Queue(
         10 * MAX_WAITING
     )

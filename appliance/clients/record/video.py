@@ -14,18 +14,18 @@ from appliance.media.take_metadata import KeptSetup, attach, keep
 from appliance.service.control.protocol import FrameView
 
 TICK_S = Fraction(1, 1000)  # FFmpeg writes no finer Matroska
-REPEAT_TICKS = 1000  # an unchanged setup is written this often, so that a cut from the take has it
+REPEAT_TICKS = 1000  # the settings are repeated this often, so that a cut piece has them too
 
 
 class _ViewSetup(Struct):
-    """The part of a view that says how the instrument was set. Unpacking all of it costs more."""
+    """Only the settings and calibration of a view, which decode faster than all of it."""
 
     settings: dict[str, dict[str, Any]]
     calibration: Calibration | None
 
 
 class VideoTrack:
-    """The file is made with the first picture."""
+    """Writes JPEGs into a Matroska file, which it creates at the first picture."""
 
     def __init__(self, path: Path) -> None:
         self.frames = 0

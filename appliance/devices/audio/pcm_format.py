@@ -12,7 +12,7 @@ _FLOAT = {"FLOAT_LE": "<f4", "FLOAT_BE": ">f4", "FLOAT64_LE": "<f8", "FLOAT64_BE
 
 
 def is_supported(format_name: str) -> bool:
-    """Linear formats are. Anything else, written as if it were linear, would be loud noise."""
+    """Only linear formats are supported. Linear samples in any other would be loud noise."""
     return format_name in _FLOAT or _INTEGER.fullmatch(format_name) is not None
 
 

@@ -16,7 +16,7 @@ _PLAYBACK = re.compile(r"^(\d+)-(\d+): .* : playback \d+", re.MULTILINE)
 
 
 class Card(NamedTuple):
-    name: str  # ALSA's id, which outlasts a card's number; empty unless the choice was ours
+    name: str  # ALSA's id, which is stable across boots; empty unless chosen automatically
     device: str
     kind: str
 
@@ -35,7 +35,7 @@ def choose(device: str, remembered: str | None) -> Card:
 
 
 def playback_cards() -> list[Card]:
-    """Those that could be heard now, the best first."""
+    """The cards that could be heard now, the best first."""
     playbacks = reversed(_PLAYBACK.findall(_read(ASOUND / "pcm")))
     first_devices = {int(number): int(device) for number, device in playbacks}
     cards = [
@@ -62,7 +62,7 @@ def _rank(card: Card) -> int:
 
 
 def _has_display(card: Card) -> bool:
-    """Asks the connector: the card's own `eld` file goes on naming a display that has left."""
+    """Asks the DRM connector, since the card's `eld` file still names an unplugged display."""
     port = 2 if card.name in ("vc4hdmi1", "b2") else 1  # b2 is the firmware driver's name for it
     statuses = SYS_CLASS.glob(f"drm/card*-HDMI-A-{port}/status")
     return any(_read(status).strip() == "connected" for status in statuses)

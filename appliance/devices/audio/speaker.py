@@ -25,9 +25,9 @@ STALL_S = 1.0
 
 
 class Speaker:
-    """Call `wait`, render, then `write`.
+    """An open ALSA playback stream. For each period call `wait`, render, then `write`.
 
-    A blocking write would wait after rendering, and so make every block a period older.
+    A blocking write would wait after rendering, and so add a period of latency.
     """
 
     def __init__(self, pcm: Any, mode: SoundMode) -> None:
@@ -44,7 +44,7 @@ class Speaker:
 
     def prefill(self) -> None:
         """Queue silence, after opening or an underrun: ALSA starts on the first sample it gets."""
-        # After an underrun that only `wait` has seen, the first write is refused and mends it.
+        # After an underrun, ALSA refuses the first write and recovers the stream.
         if not self.write(self._silence):
             self.write(self._silence)
         for _ in range(self.mode.buffer_frames // self.mode.period_frames - 2):
@@ -80,7 +80,7 @@ class Speaker:
         return frames != -errno.EPIPE
 
     def _keep_time(self) -> None:
-        """Always empty, yet never underrun: `null` has no clock, and we would seize a core."""
+        """Sleeps for a period. ALSA's `null` has no clock, so the loop would otherwise spin."""
         now_s = time.monotonic()
         self._due_s = max(self._due_s + self.mode.period_s, now_s)
         time.sleep(self._due_s - now_s)

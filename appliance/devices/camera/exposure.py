@@ -16,14 +16,16 @@ FINDABLE = 60, 230  # levels
 SHORT_US, LONG_US = 4000, 8000  # a hand at 1 m/s smears over 4 and 8 mm
 CLEAN_GAIN = 8.0  # beyond this, blur costs less than noise
 BLANKING_US = 1000  # a sensor cannot expose for the whole of a frame
-TOLERATED, REACHED = 1.6, 1.05  # a change starts when off by the one, and ends within the other
-DEBOUNCE_S = 0.4  # a passing shadow starts none
+TOLERATED, REACHED = 1.6, 1.05  # a change starts at the first ratio, and ends at the second
+DEBOUNCE_S = 0.4  # a shadow that passes within this time changes nothing
 PLAYING_STEP, SEARCHING_STEP = 1.06, 2.0  # for each reading
-REST_S = 10.0  # hands that leave find their exposure unchanged for this long
-TRIAL_S = 1.5  # the time that something which moved is given to turn out a hand
+REST_S = 10.0  # the exposure is kept this long after the hands leave
+TRIAL_S = 1.5  # a moving object is exposed for this long, in case it is a hand
 
 
 class ExposureLimits(NamedTuple):
+    """The exposure times and gains that a sensor allows in its present mode."""
+
     shortest_us: float
     longest_us: float
     min_gain: float
@@ -35,7 +37,7 @@ class ExposureLimits(NamedTuple):
         return self.longest_us * self.max_gain
 
     def split(self, amount: float) -> tuple[int, float]:
-        """Microseconds and gain."""
+        """Splits an amount into microseconds and gain."""
         time_us = max(min(amount / self.min_gain, self.usual_us), amount / CLEAN_GAIN)
         time_us = max(time_us, amount / self.max_gain)
         time_us = round(_clamp(time_us, self.shortest_us, self.longest_us))
@@ -54,14 +56,16 @@ def limits(
 
 
 class AutoExposure:
+    """Exposes for the hands in small steps, and for the room while there are no hands."""
+
     def __init__(self, bounds: ExposureLimits) -> None:
         self._bounds = bounds
         self._amount = 0.0
         self._changing = False
         self._right_s = -math.inf  # when the exposure was last good enough
-        self._seen: LightReading | None = None  # the last with hands
+        self._seen: LightReading | None = None  # the last reading with hands
         self._before: tuple[LightReading, float] | None = None  # the last without, and its amount
-        self._trial = -math.inf, 0.0  # until when, and the amount
+        self._trial = -math.inf, 0.0  # the end time and amount of a trial exposure
         self.searching = True  # no hands are in play, and none are expected back
 
     def update(self, reading: LightReading, taken: float) -> tuple[int, float]:
@@ -92,7 +96,7 @@ class AutoExposure:
         if away_s < DEBOUNCE_S:
             return self._amount
         before, self._before = self._before, (reading, taken)
-        # Only pictures of one exposure compare, since a burnt-out ceiling does not scale.
+        # Only pictures of equal exposure can be compared, since clipped highlights do not scale.
         if before and math.isclose(before[1], taken, rel_tol=0.02):
             level = _moving_object_level(before[0], reading)
             if level is not None:
@@ -102,19 +106,19 @@ class AutoExposure:
         if seen and away_s < REST_S and 0.75 < (reading.room + 8) / (seen.room + 8) < 1.33:
             return self._amount
         self._seen, self.searching = None, True
-        # Halfway from the room to its shade, where hands against a bright ceiling would be. The
-        # room's brighter half, with the lamps, has no say.
+        # Aim halfway between the room's median and its shade, where hands against a bright ceiling
+        # would be. The brighter half of the picture, with the lamps, is ignored.
         return _amount_for(math.sqrt(reading.room * max(reading.shade, reading.room / 4)), taken)
 
 
 def _moving_object_level(before: LightReading, now: LightReading) -> float | None:
     """The level of something that has moved, which may be a hand too dark or bright to find."""
     changed = cv2.absdiff(now.levels, before.levels) > 30
-    # What stands out from the room now has arrived, and the rest has been uncovered.
+    # Changed pixels that now stand out from the room are the object. The rest it has uncovered.
     arrived = now.levels[changed & (abs(now.levels - now.room) > abs(before.levels - now.room))]
     if arrived.size < 0.01 * changed.size or abs(now.room - before.room) > 15:
         return None
-    # Anything milder can be found as it is, and may be only the bands of a flickering lamp.
+    # An object at a findable level needs no change, and may only be bands of lamp flicker.
     level = median(arrived)
     return None if FINDABLE[0] <= level <= FINDABLE[1] else level
 

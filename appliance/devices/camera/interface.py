@@ -28,21 +28,23 @@ class Capture(NamedTuple):
 
 
 class CameraStream(NamedTuple):
+    """An open camera: its frames, its light meter and its description."""
+
     description: str
     # Each step waits for the newest frame, a few seconds at most. Only a recording ends.
     captures: Iterator[Capture]
     view: str = ""  # the model and the part of its sensor in use, to which a calibration is tied
-    # Give it the latest frame and the hands' outlines, about ten times a second. It steers the
-    # exposure where the camera allows, and says whether there is too little light.
+    # Call this about ten times a second with the latest frame and the hands' outlines. It steers
+    # the exposure where the camera allows, and returns whether there is too little light.
     meter: Meter = _never_dark
 
 
-# Called in the vision process, so it must be picklable.
+# An opener is called in the vision process, so it must be picklable.
 CameraOpener = Callable[[Camera], AbstractContextManager[CameraStream]]
 
 
 class NoCameraError(ThereminError):
-    """None of the kind is there, as opposed to one that is there and fails."""
+    """No such camera is connected, as opposed to one that is connected and fails."""
 
 
 def not_a_camera(device: str) -> ThereminError:

@@ -17,7 +17,7 @@ LASTING_S = 1.0
 
 
 class LightReading(NamedTuple):
-    """Levels are grey values, from 0 to 255."""
+    """The brightness of one frame, in grey levels from 0 to 255."""
 
     time_s: float
     levels: Picture  # a grid over the whole frame
@@ -52,7 +52,7 @@ def median(levels: Picture) -> float:
 
 
 class DarknessDetector:
-    """Judged on the hands, or without them on the room, since a dark room hides them."""
+    """Decides, with hysteresis, whether the hands, or else the room, are too dark to play."""
 
     def __init__(self) -> None:
         self._dark = False

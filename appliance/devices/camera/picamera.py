@@ -33,7 +33,7 @@ logging.getLogger("picamera2").addHandler(logging.NullHandler())
 
 
 def find_pi_camera() -> int:
-    """The number that `Picamera2` takes, which is a place in this list and not its "Num"."""
+    """The index that `Picamera2` takes, which is a position in its list and not the "Num"."""
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")  # it would announce itself on stderr
     try:
         from picamera2 import Picamera2
@@ -77,12 +77,12 @@ def open_pi_camera(number: int, settings: Camera) -> Iterator[CameraStream]:
 
 
 def _configure(camera: Any, sensor: SensorMode | None) -> VideoMode:
-    """Returns what was granted. A picture of the mode's own shape is neither cut nor squashed."""
+    """Returns the granted format. The size keeps the sensor mode's shape, to avoid cropping."""
     size_px = working_size(*sensor.size_px) if sensor else WANTED_PX
     wanted = camera.create_preview_configuration(
         main={"format": "RGB888", "size": tuple(side - side % 2 for side in size_px)},
         raw=None,
-        # Left out, the small picture would select the most cropped mode.
+        # Without this, the small picture size would select the most cropped sensor mode.
         sensor={"output_size": sensor.size_px, "bit_depth": sensor.bit_depth} if sensor else {},
     )
     camera.configure(wanted)
@@ -113,7 +113,7 @@ def _captures(camera: Any, picture: VideoMode, controls: PiCameraControls) -> It
             if (bgr := decode(data, picture)) is None:
                 raise ThereminError(f"The Pi camera sends incomplete pictures. {RIBBON_HINT}")
             if time_s > last_s:
-                # Requests are numbered, but the frames that found none waiting are not.
+                # Dropped frames have no sequence numbers, so they are counted from the timestamps.
                 frame_us = metadata.get("FrameDuration", controls.frame_us)
                 frames = (time_s - last_s) * 1e6 / frame_us if frame_us and last_s > 0 else 1
                 last_s, controls.metadata = time_s, metadata
@@ -122,7 +122,7 @@ def _captures(camera: Any, picture: VideoMode, controls: PiCameraControls) -> It
 
 def _next_request(camera: Any) -> Any:
     job = camera.capture_request(wait=False)
-    # Counted in turns, since time spent suspended by Ctrl-Z is not the camera's fault.
+    # Counting polls in place of seconds keeps a suspension by Ctrl-Z from looking like a hang.
     for _ in range(round(TIMEOUT_S / POLL_S)):
         try:
             return camera.wait(job, timeout=POLL_S)
@@ -132,7 +132,7 @@ def _next_request(camera: Any) -> Any:
 
 
 def _mid_exposure_s(metadata: dict[str, Any], received_s: float) -> float:
-    """The stamp marks the end of the first row's exposure."""
+    """The middle of the exposure. The sensor's timestamp marks the end of the first row's."""
     stamp_s = metadata.get("SensorTimestamp", 0) / 1e9
     # libcamera documents the boot clock, which is ahead of ours once a machine has slept.
     if not 0 <= received_s - stamp_s < 1:
@@ -142,7 +142,8 @@ def _mid_exposure_s(metadata: dict[str, Any], received_s: float) -> float:
 
 def _close(camera: Any) -> None:
     camera.cancel_all_and_flush()  # a job still waiting would swallow a buffer
-    # Stopping a dead camera can hang in the kernel, and its fault must still be told.
+    # Closing a dead camera can hang in the kernel, which must not keep its fault from being
+    # reported.
     closing = Thread(target=camera.close, daemon=True)
     closing.start()
     closing.join(CLOSING_S)

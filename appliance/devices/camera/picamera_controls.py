@@ -17,8 +17,10 @@ MANUAL_FOCUS = 0
 
 
 class PiCameraControls:
+    """Sets an open Pi camera's controls, and steers its exposure from the frames."""
+
     def __init__(self, camera: Any, mains_hz: int) -> None:
-        """Between `configure` and `start`: the ranges belong to the configured mode."""
+        """Call this between `configure` and `start`: the ranges depend on the configured mode."""
         self._camera = camera
         self._ranges = ranges = camera.camera_controls
         self.metadata: dict[str, Any] = {}  # of the latest frame

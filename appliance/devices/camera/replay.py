@@ -1,4 +1,4 @@
-"""Stored frames come at their own pace, as from a camera: the late ones are dropped."""
+"""Delivers stored frames at their own pace, as a camera would, and drops the late ones."""
 
 import time
 from collections.abc import Callable, Iterator

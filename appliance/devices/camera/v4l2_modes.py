@@ -57,7 +57,7 @@ class VideoMode(NamedTuple):
 
 
 def list_modes(fd: int) -> Iterator[VideoMode]:
-    """Every format and size, each at its highest rate."""
+    """Yields every format and size, each at its highest frame rate."""
     for description in _enumerate(fd, v4l2.VIDIOC_ENUM_FMT, v4l2.v4l2_fmtdesc, type=CAPTURE):
         code = description.pixelformat
         listed = _enumerate(fd, VIDIOC_ENUM_FRAMESIZES, FrameSizes, pixel_format=code)

@@ -24,12 +24,14 @@ class RawFrame(NamedTuple):
 
 
 class V4l2Stream:
+    """The mapped buffers of a camera that is streaming."""
+
     def __init__(self, fd: int, maps: list[mmap.mmap]) -> None:
         self._fd = fd
         self._maps = maps
 
     def newest(self, timeout_s: float) -> RawFrame | None:
-        """None if nothing came in time, or nothing that was both whole and fresh."""
+        """The newest undamaged frame, or None if no fresh one came in time."""
         select.select([self._fd], [], [], timeout_s)
         filled: list[Any] = []
         with suppress(BlockingIOError):

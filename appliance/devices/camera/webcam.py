@@ -63,7 +63,7 @@ def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[CameraStream]:
                 raise not_a_camera(str(path))
             mode = set_mode(fd, _choose(fd, path))
             stream = stack.enter_context(streaming(fd))
-            # Auto-exposure may not slow the camera down.
+            # This keeps auto-exposure from lowering the frame rate.
             stack.enter_context(_control(fd, v4l2.V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0))
             if mains_hz:
                 flicker = POWER_LINE[mains_hz]
@@ -118,7 +118,7 @@ def _choose(fd: int, path: Path) -> VideoMode:
 
 @contextmanager
 def _control(fd: int, control_id: int, value: int) -> Iterator[None]:
-    """Controls outlive us, so this is undone."""
+    """Sets a control for the block, and restores it, since the camera keeps it after we exit."""
     before = v4l2.v4l2_control(id=control_id)
     with suppress(OSError):  # many cameras have no such control
         ioctl(fd, v4l2.VIDIOC_G_CTRL, before)

@@ -1,8 +1,7 @@
-"""The process that holds the Coral, whose library aborts or segfaults where it should raise.
+"""The child process that holds the Coral, whose library aborts or segfaults on errors.
 
-Its arguments are its parent's id and the model's size, and its standard input is a socket. It
-reads the model, and answers with a line: empty when ready, or else the reason. From then on it
-reads an input tensor and writes an output tensor, over and over.
+It reads the model from its socket, and answers with a line: empty when ready, or else the reason
+for failing. From then on it repeatedly reads an input tensor and writes an output tensor.
 """
 
 import os
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-NICENESS = 5  # as the network's thread has: the tracker comes first
+NICENESS = 5  # the same as the CPU network's thread, so that the tracker comes first
 
 
 def main(connection: socket.socket, model_bytes: int) -> None:
@@ -23,7 +22,7 @@ def main(connection: socket.socket, model_bytes: int) -> None:
 
 
 def _serve(connection: socket.socket, model_bytes: int) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # or every unplugging would dump core
     os.nice(max(0, NICENESS - os.nice(0)))
     reader = connection.makefile("rb")
     model = reader.read(model_bytes)
@@ -46,7 +45,7 @@ def _serve(connection: socket.socket, model_bytes: int) -> None:
 
 def _interpreter(model: bytes) -> Any:
     try:
-        # Google's brings the runtime that matches its library. PyPI's namesake has no such module.
+        # Google's pycoral brings a runtime that matches libedgetpu. PyPI's `pycoral` is unrelated.
         from pycoral.utils.edgetpu import make_interpreter
     except ImportError:
         from appliance.vision.runtime import Interpreter, load_delegate

@@ -1,6 +1,6 @@
-"""A compiled model's seal, which ties it to the model that it was compiled from.
+"""The seal of a compiled model: checksums that tie it to the model it was compiled from.
 
-The Edge TPU's code is opaque, and one compiled before a fine-tuning would run without complaint.
+The Edge TPU's code is opaque, so a model compiled before a fine-tuning would run without any error.
 The seal follows the TFLite data, where other programs ignore it.
 """
 

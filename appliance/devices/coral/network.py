@@ -15,7 +15,7 @@ from appliance.vision.detection.network import Logits, Network, pixels_for
 from appliance.vision.frame import Picture
 
 SCAN_EVERY_S = 1.0
-# After this many failures in a row, only another plugging in or another file earns a new try.
+# After this many failures in a row, it tries again only after a replug or a new model file.
 TRIES = 3
 STEADY_S = 60.0  # a Coral that worked for this long has its failures forgotten
 EXIT_TIMEOUT_S = 1.0
@@ -23,7 +23,7 @@ _ABSENT, _STARTING = "no Coral is plugged in", "the Coral is starting"
 
 
 class CoralOrCpuNetwork:
-    """A thread of its own finds and starts the Coral, so that no call waits for that."""
+    """Uses the CPU until a background thread has started a Coral, and again if that fails."""
 
     def __init__(self, settings: Vision) -> None:
         self._cpu = Network(settings.model)
@@ -65,7 +65,7 @@ class CoralOrCpuNetwork:
                 failures = 0 if self._run(device) > STEADY_S else failures + 1
             self._closed.wait(SCAN_EVERY_S)
             before, seen = seen, self._scan()
-            # A try makes a USB Coral leave the bus and join it anew, which is no news.
+            # Starting a USB Coral makes it reconnect, which must not count as a replug.
             if seen[1] != before[1] or (seen[0] != before[0] and not tried):
                 failures = 0
 
@@ -73,7 +73,7 @@ class CoralOrCpuNetwork:
         return find_coral(), stamp(self._path)
 
     def _run(self, device: CoralDevice) -> float:
-        """Until the Coral fails. Returns the seconds for which it worked."""
+        """Runs the Coral until it fails. Returns the seconds for which it worked."""
         try:
             coral = CoralProcess(read_compiled(self._path, self._cpu.content))
         except ThereminError as error:
@@ -83,7 +83,7 @@ class CoralOrCpuNetwork:
             self._reason = f"cannot run {self._path} on the Coral: {error.strerror}."
             return 0
         self._coral, self._bus, self._reason = coral, device.bus, _STARTING
-        if self._closed.is_set():  # `close` may have looked just before
+        if self._closed.is_set():  # `close` may have run just before `_coral` was set
             coral.kill()
         coral.start()
         self._reason, started_s = "the Coral has stopped", time.monotonic()

@@ -1,4 +1,4 @@
-"""This end of `child`: nothing that happens over there can crash or hold up the caller."""
+"""The parent's side of the Coral's process, whose crashes and hangs cannot reach the caller."""
 
 import math
 import signal
@@ -16,7 +16,7 @@ START_S, ANSWER_S = 60.0, 0.5
 
 
 class CoralProcess:
-    """Make it on a thread that outlives it: the kernel kills the child when that thread ends."""
+    """One run of the Coral's process. The kernel kills it when the creating thread ends."""
 
     def __init__(self, model: bytes) -> None:
         self.working = False
@@ -45,7 +45,7 @@ class CoralProcess:
             self._end()
 
     def ask(self, pixels: NDArray[np.uint8]) -> NDArray[np.int8] | None:
-        """None unless it answered in time. A failure is final."""
+        """Runs the network. Returns None on a failure or a time-out, which ends the process."""
         if not self.working:
             return None
         with self._asking, suppress(OSError, ValueError):
@@ -65,11 +65,11 @@ class CoralProcess:
 
     def _end(self) -> None:
         self.working = False
-        if self._reason:  # without one it has hung up, and its own way of dying tells more
+        if self._reason:  # otherwise it is already dying, and its exit status will say why
             self.kill()
 
     def wait(self) -> str:
-        """Waits for its end, and says what that was."""
+        """Waits for the process to end, and returns the reason."""
         code = self._child.wait()
         self.working = False
         with self._asking:

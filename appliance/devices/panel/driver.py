@@ -18,6 +18,8 @@ Send = Callable[[Command], None]
 
 
 class PanelDevice:
+    """The open panel. The LED's thread blinks the pattern of `light`."""
+
     def __init__(self, description: str) -> None:
         self.description = description
         self.light = LedSignal.STARTING
@@ -27,7 +29,7 @@ class PanelDevice:
 
 
 class _CalibrateButton:
-    """Only a press that was seen to begin counts, so a shorted button does nothing."""
+    """Tells a press from a long hold. A button that is down from the start does nothing."""
 
     def __init__(self, send: Send) -> None:
         self._send = send
@@ -54,7 +56,7 @@ class _CalibrateButton:
 
 @contextmanager
 def open_panel(wanted: schema.Panel, send: Send) -> Iterator[PanelDevice]:
-    """`send` is called on gpiozero's threads, which an exception would end."""
+    """`send` runs on gpiozero's threads and must not raise, since that would end them."""
     pins = wanted.pins()
     if not (wanted.enabled and pins):
         yield PanelDevice("off in the settings")

@@ -1,4 +1,4 @@
-"""The way to a Pi's header pins: gpiozero on lgpio, on the chip that really is the header."""
+"""Opens a Pi's header pins through gpiozero and lgpio, on the right GPIO chip."""
 
 import importlib
 import os
@@ -37,14 +37,14 @@ def pin_factory() -> Iterator[Any]:
 
 
 def _has_own_factory() -> bool:
-    """Whether gpiozero has been told, in either of its ways, to use pins other than lgpio's."""
+    """Whether gpiozero has been told, by code or by environment, to use pins other than lgpio's."""
     gpiozero = sys.modules.get("gpiozero")
     named = os.environ.get("GPIOZERO_PIN_FACTORY") or "lgpio"
     return named.lower() != "lgpio" or bool(gpiozero and gpiozero.Device.pin_factory)
 
 
 def _lgpio_factory() -> Any:
-    # Importing makes a pipe in the working directory. Both ends stay open, so its name can go.
+    # Importing lgpio creates a named pipe in the working directory, which is safe to delete.
     with TemporaryDirectory() as folder, chdir(folder):
         lgpio = importlib.import_module("lgpio")
     from gpiozero.pins.lgpio import LGPIOFactory, LGPIOPin
@@ -63,7 +63,7 @@ def _lgpio_factory() -> Any:
 
 
 def _header_chip(lgpio: ModuleType) -> int | None:
-    """On a Pi 5, its number changes from kernel to kernel."""
+    """Finds the header's chip by its label, since on a Pi 5 its number depends on the kernel."""
     for chip in sorted(int(node.name[8:]) for node in DEV.glob("gpiochip[0-9]*")):
         with suppress(lgpio.error):
             handle = lgpio.gpiochip_open(chip)

@@ -1,4 +1,4 @@
-"""What the status LED does for each light. A character is one step: # is lit, and . is dark."""
+"""The status LED's blink patterns. Each character is one step: # is lit, and . is dark."""
 
 from enum import Enum
 
@@ -22,12 +22,12 @@ class LedSignal(Enum):
 
 
 def _winks(count: int) -> str:
-    """Mostly lit. They come first, since a step of calibration may last only two seconds."""
+    """A mostly lit pattern. The winks come first, since a calibration step may last only 2 s."""
     return ("#" + "..##" * count).ljust(20, "#")
 
 
 def _flashes(count: int) -> str:
-    """Mostly dark, and slow enough to count."""
+    """A mostly dark pattern, with flashes that are slow enough to count."""
     return "..." + "##..." * count + "." * 12
 
 

@@ -1,4 +1,4 @@
-"""A close second look at one hand, which shows the gaps between fingers that a first one fills."""
+"""Segments an enlarged crop of one hand, to show gaps between fingers that a whole frame loses."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,15 +17,15 @@ Polygon = NDArray[np.float32]
 Affine = NDArray[np.float64]
 
 LENGTH_PX = 170  # of the hand in the crop
-# The network knows no hand that fills a picture, so it may have to stand back until the whole
-# picture is this long.
+# The network was not trained on hands that fill the picture, so a picture in which it finds none is
+# shrunk to these lengths and tried again.
 DISTANT_LENGTHS_PX = (192, 120)
 RIVAL_SHARE = 0.6  # of the largest hand's area; a smaller one is a bystander's, or no hand
-_LIGHTS, _HUES = 11, 32  # cells of colour, along lightness and along each of two hues
+_LIGHTS, _HUES = 11, 32  # histogram bins for lightness, and for each of Lab's two colour axes
 
 
 def silhouettes_in(network: Segmenter, bgr: Picture) -> list[bytes]:
-    """Of the hands that a still picture is about."""
+    """The silhouettes of the main hands in a still picture."""
     for view, to_view in _views(bgr):
         hands = [hand for hand in silhouettes(network(view), *view.shape[1::-1]) if hand.sure]
         back, largest = (
@@ -45,7 +45,7 @@ def silhouettes_in(network: Segmenter, bgr: Picture) -> list[bytes]:
 def close_up_silhouette(
     network: Segmenter, bgr: Picture, outline_px: Polygon, tracked: bool
 ) -> bytes | None:
-    """The silhouette within this rough outline, if it is `tracked` or surely a hand."""
+    """The silhouette within a rough outline. Unless `tracked`, the network must be sure of it."""
     crop = _crop(bgr, _framing(outline_px, LENGTH_PX))
     hands = [hand for hand in silhouettes(network(crop), *INPUT_SIZE) if hand.sure or tracked]
     if not hands:
@@ -62,7 +62,7 @@ def close_up_silhouette(
 
 
 def _by_colour(logits: np.ndarray, bgr: Picture) -> NDArray[np.float32]:
-    """What each pixel's colour adds, going by this hand's colours and those around it."""
+    """The log-odds that each pixel is hand, from the colours of this hand and its surroundings."""
     light, *hues = cv2.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2Lab))
     red, yellow = (np.clip((hue.astype(np.int16) - 92) // 3, 0, _HUES - 1) for hue in hues)
     cells = (light.astype(np.int16) // 24 * _HUES + red) * _HUES + yellow

@@ -1,4 +1,4 @@
-"""What is kept of a gesture: a silhouette, and for a movement its track. Plain data."""
+"""The stored form of a gesture: a silhouette, and for a movement also its track."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ SIDE_PX = 112
 TRACK_POINTS = 64
 MIN_PX = 200  # a normalised hand covers about 1,800
 
-# One bit for each pixel, row by row. Centred and scaled, but turned as the camera saw it.
+# One bit for each pixel, row by row. The hand is centred and scaled, but not rotated.
 Bits = Annotated[bytes, Meta(min_length=SIDE_PX**2 // 8, max_length=SIDE_PX**2 // 8)]
 # Signed bytes: right, down and toward the lens, for points that are evenly spaced along the way.
 Steps = Annotated[bytes, Meta(min_length=3 * TRACK_POINTS, max_length=3 * TRACK_POINTS)]

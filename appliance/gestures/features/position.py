@@ -13,8 +13,8 @@ from appliance.vision.layout import border_share
 
 RASTER_PX = 48  # the root of the area at which a hand is drawn to find its palm
 CUT_SHARE = 0.15  # of an outline on the picture's border; a wrist alone makes half of that
-# A hand that looks e times as large has come this many of its own sizes nearer. Truly it is about
-# four, but size is measured less well than place.
+# A hand that looks e times as large counts as this many hand sizes nearer. The true figure is about
+# four, but size is measured less precisely than position.
 DEPTH = 2.5
 
 
@@ -27,7 +27,7 @@ class HandPosition(NamedTuple):
 
 
 def position_of(outline_px: NDArray[np.float32], frame: Frame) -> HandPosition | None:
-    """None for a hand that the border cuts, since neither its place nor its shape is known."""
+    """Returns None for a hand that the border cuts, whose position and shape are unknown."""
     height_px, width_px = frame.bgr.shape[:2]
     size_px = math.sqrt(cv2.contourArea(outline_px))
     if (
@@ -46,8 +46,8 @@ def position_of(outline_px: NDArray[np.float32], frame: Frame) -> HandPosition |
 
 
 def offset(start: HandPosition, end: HandPosition) -> tuple[float, float, float]:
-    """Right, down and toward the lens, in sizes of the hand."""
-    # Fingers change the area, and gaps that close the palm. Only coming nearer changes both.
+    """The movement to the right, down and toward the lens, in hand sizes."""
+    # Fingers change the area and closed gaps change the palm, but only approaching changes both.
     growth = sorted(
         (0, math.log(end.size_px / start.size_px), math.log(end.palm_px / start.palm_px))
     )[1]

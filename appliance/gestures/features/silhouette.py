@@ -1,4 +1,4 @@
-"""A hand's mask with its place and size taken out, as it is stored."""
+"""Normalises a hand's mask for position and size, which is how it is stored."""
 
 import math
 
@@ -14,7 +14,7 @@ RMS_RADIUS_PX = (
 
 
 def normalised(mask: Picture) -> bytes | None:
-    """Of the largest patch of a mask of 0 and 1, unless that is a speck or a thread."""
+    """The largest patch of a 0/1 mask as packed bits, or None if it is too small or thin."""
     count, numbered, stats, _ = cv2.connectedComponentsWithStats(mask)
     if count < 2 or stats[1:, cv2.CC_STAT_AREA].max() < MIN_PX:
         return None
@@ -33,7 +33,7 @@ def mask_of(silhouette: bytes) -> Picture:
 
 
 def palm_of(mask: Picture) -> tuple[complex, float]:
-    """Its middle as x + iy and its radius, in pixels. Fingers are too thin to move either much."""
+    """The palm's middle as x + iy, and its radius, in pixels. Thin fingers hardly affect either."""
     depths = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, cv2.DIST_MASK_5)
     moments = cv2.moments(np.square(np.square(depths)))
     middle = complex(moments["m10"], moments["m01"]) / moments["m00"] - (1 + 1j)

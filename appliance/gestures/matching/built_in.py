@@ -37,7 +37,7 @@ _X: Field = np.arange(-0.65, 0.55, 1 / PX_PER_HAND, dtype=np.float32)
 @cache
 def built_in() -> Taught:
     masks = {name: [m for out in ways for m in _drawn(out)] for name, ways in POSES.items()}
-    # A fist shows no direction, and from the side or the knuckles it is any lump.
+    # A fist has no clear direction, and from some sides it is just an oval.
     masks["fist"] = [_turned(m, deg) for m in masks["fist"][:4] for deg in range(0, 360, 45)]
     for wide, lean_deg in product((1.2, 1.5), range(0, 180, 45)):
         lump = np.zeros((120, 120), np.uint8)
@@ -77,7 +77,7 @@ def _drawn(out: str) -> list[np.ndarray]:
 
 
 def _mask(pose: HandPose, thumb_out: bool, wrist: float) -> np.ndarray:
-    """`wrist` is how much of the arm is taken in."""
+    """`wrist` is how much of the forearm to include, in hand lengths."""
     thumb, *fingers = anatomy.digits(pose)
     root = thumb[0]
     if thumb_out:
@@ -111,7 +111,7 @@ def _turned(mask: np.ndarray, angle_deg: int) -> np.ndarray:
 
 
 def _cupped(fingers_deg: int, thumb_deg: int) -> np.ndarray:
-    """A hand from its side, whose thumb and fingers would otherwise be taken for horns."""
+    """A cupped hand seen from the side, which would otherwise be taken for horns."""
     mask = np.zeros((140, 140), np.uint8)
     for end_deg, girth_px in ((fingers_deg, 22), (thumb_deg, 17)):
         cv2.ellipse(mask, (70, 55), (34, 40), 90, 0, end_deg, (1,), girth_px)

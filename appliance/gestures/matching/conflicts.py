@@ -1,4 +1,4 @@
-"""Which other gestures a newly taught one would be confused with."""
+"""Finds the other gestures that a newly taught one would be confused with."""
 
 from collections import Counter
 
@@ -8,14 +8,14 @@ from appliance.gestures.matching.recogniser import Gallery
 from appliance.settings.schema.gesture_names import folded
 
 SAMPLE = 12
-# One pose by one player repeats within this, and two signs that differ by a finger seldom meet it.
+# One player repeats a pose within this distance, and signs that differ by a finger seldom do.
 TOO_NEAR = 0.72
 
 
 def conflicting_names(
     name: str, new: list[Example], taught: Taught, in_use: frozenset[str]
 ) -> list[str]:
-    """Among the taught gestures, and the built-in ones that are `in_use`."""
+    """Searches the taught gestures, and the built-in ones that are `in_use`."""
     sample = new[:: -(-len(new) // SAMPLE)]
     others = Gallery(
         {other: kept for other, kept in taught.items() if folded(other) != folded(name)}

@@ -1,4 +1,4 @@
-"""Curves as rows of features, and two ways to compare them."""
+"""Compares curves, given as rows of features, by dynamic time warping or as sets of points."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ def resample(points: NDArray[np.floating], count: int) -> Rows:
 
 
 def point_distances(curve: Rows, others: Rows) -> Rows:
-    """From each point of the curve, to each point, of each of the others."""
+    """The distance from each point of `curve` to each point of each of the `others`."""
     flat = others.transpose(1, 0, 2).reshape(-1, curve.shape[1])
     squares = curve @ (-2 * flat.T)
     squares += np.square(flat).sum(axis=1)

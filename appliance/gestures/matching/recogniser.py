@@ -1,4 +1,4 @@
-"""An example gets the name of the taught ones that it is most like, unless they are far off."""
+"""Names a gesture after its nearest examples, unless even those are too far from it."""
 
 import math
 from collections import Counter
@@ -23,6 +23,8 @@ Ranking = list[tuple[str, float]]  # names and their distances, likeliest first
 
 
 class Recognition(NamedTuple):
+    """The ranked names for one gesture. Only a distance under 1 counts as recognised."""
+
     ranking: Ranking
 
     @property
@@ -35,6 +37,8 @@ class Recognition(NamedTuple):
 
 
 class Gallery:
+    """A set of named examples, indexed so that a new one can be ranked against them."""
+
     def __init__(self, taught: Taught, drawn: bool = False) -> None:
         named = [(name, example) for name, examples in taught.items() for example in examples]
         poses = [(name, e.silhouette) for name, e in named if e.silhouette and not e.track]
@@ -90,15 +94,15 @@ def _nearest(names: list[str], distances: Iterable[float]) -> Ranking:
 
 
 class Recogniser:
-    """Of the taught gestures, and the built-in ones beside them."""
+    """Classifies a gesture among the taught gestures and the built-in ones."""
 
     def __init__(self, taught: Taught, in_use: frozenset[str] = frozenset()) -> None:
         self._taught = Gallery(taught)
         own = {folded(name): examples for name, examples in taught.items()}
         self._wanted = built_ins(taught, in_use)
-        # Those that are not wanted still compete, or three fingers would pass for two.
+        # Unused built-in gestures still compete, or three fingers would be taken for two.
         self._built_in = Gallery(built_in() if self._wanted else {}, drawn=True)
-        self.names = own.keys() | self._wanted.keys()  # these and the next are folded
+        self.names = own.keys() | self._wanted.keys()  # these and `poses` are case-folded
         self.poses = {name for name, examples in own.items() if any(not e.track for e in examples)}
         self.poses |= {name for name, kind in self._wanted.items() if kind == "pose"}
 

@@ -1,4 +1,4 @@
-"""How unlike two poses are: their outlines, stood upright, are matched finger by finger."""
+"""The distance between two poses: their outlines are turned upright and matched by warping."""
 
 import cmath
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ from appliance.gestures.matching.dtw import Rows, point_distances, resample, war
 Points = NDArray[np.complexfloating]
 
 POINTS = 64
-SHORTLIST = 112  # so many are looked into; their edge maps rule out the rest
-FREE_TURN_RAD = 0.6  # a pose turned further than this begins to be another
+SHORTLIST = 112  # how many candidates are matched in full, chosen by their edge maps
+FREE_TURN_RAD = 0.6  # rotation beyond this adds to the distance
 COST_PER_RAD = 0.3
 # Some signs are nearly each other's mirror images, so the hand that taught is preferred a little.
 OTHER_HAND = 1.03
-BREADTH = 0.6  # hands differ in breadth and a tilt changes it, so all are given this one
-VAGUE = 0.5  # an outline whose middle is nearer than this to the palm's hardly points anywhere
+BREADTH = 0.6  # every outline is scaled to this width, since hands and tilts differ
+VAGUE = 0.5  # an outline whose middle is this near the palm's has no clear direction
 LEANS = (0, -0.14, 0.14)  # fingers lean to either side, and the heading is only a guess
 
 _MIRROR = np.array([-1, 1, 1, -1, 1, 1], np.float32)
@@ -38,7 +38,7 @@ class PoseShape(NamedTuple):
     heading_rad: float  # of the fingers, clockwise from the picture's top
 
 
-@lru_cache(4096)  # so that a store is not worked through again for one more example
+@lru_cache(4096)  # adding one example must not recompute all the others
 def shape_of(silhouette: bytes, vague: float) -> PoseShape:
     return _shape(*_upright(silhouette, vague), lean=0)
 
@@ -87,7 +87,7 @@ def _edges(outline: Points) -> Rows:
 
 
 class Match(NamedTuple):
-    """With the silhouettes on the shortlist. One may be on it twice, for each hand."""
+    """The distances to the shortlisted silhouettes. One may appear twice, once mirrored."""
 
     numbers: NDArray[np.intp]
     distances: Rows
@@ -96,10 +96,12 @@ class Match(NamedTuple):
 
 
 class ShapeIndex:
+    """Silhouettes and their mirror images, prepared for matching."""
+
     def __init__(
         self, silhouettes: Sequence[bytes], any_way_round: bool = False, stored: bool = True
     ) -> None:
-        """At least one. Those that are not `stored` will not come again, and are not cached."""
+        """Needs at least one silhouette. Only those that are `stored` are cached."""
         self._vague = VAGUE / 2 if any_way_round else VAGUE
         shaping = shape_of if stored else shape_of.__wrapped__
         shapes = [shaping(silhouette, self._vague) for silhouette in silhouettes]
@@ -121,7 +123,7 @@ class ShapeIndex:
         costs = self._cost_per_rad * np.maximum(turns_rad - FREE_TURN_RAD, 0)
         similarity = self._edges @ np.column_stack([shape.edges.ravel() for shape in shapes])
         near = np.argsort(0.2 * costs - similarity.max(axis=1))[:SHORTLIST]
-        # Each is warped onto the lean that suits it.
+        # Each candidate is compared with the lean that suits it best.
         groups = [near[similarity[near].argmax(axis=1) == number] for number in range(len(LEANS))]
         apart = [
             point_distances(s.rows, self._rows[group])
@@ -136,5 +138,5 @@ class ShapeIndex:
         return Match(numbers, distances, votes.astype(np.float32))
 
     def distance(self, silhouette: bytes) -> float:
-        """To the nearest."""
+        """The distance to the nearest silhouette."""
         return float(self.match(silhouette).distances.min())

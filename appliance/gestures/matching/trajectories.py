@@ -1,4 +1,4 @@
-"""How unlike two movements are, whatever their place, size and speed."""
+"""The distance between two movements, whatever their position, size and speed."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ from appliance.gestures.matching.dtw import Rows, resample, unordered_distances
 DETAIL = 0.08  # of a track's extent; smaller steps are tremor
 STRAIGHT = 0.85  # the distance between its ends, over its length
 OTHER_HAND = 0.05
-COST_OF_LENGTH = 0.1  # for a track that goes e times as often over the same ground
+COST_OF_LENGTH = 0.1  # added for a track that covers the same path e times as often
 SHORTLIST = 128
 _MIRROR = np.array([-1, 1, 1, -1, 1, 1], np.float32)
 
 
 def track_of(points: NDArray[np.floating]) -> bytes:
-    """As it is stored. The rows are right, down and toward the lens, and must go somewhere."""
+    """Packs rows of (right, down, toward the lens) for storing. They must not all be equal."""
     least = DETAIL * np.linalg.norm(np.ptp(points, axis=0))
     kept = [points[0]]
     for point in points[1:]:
@@ -44,7 +44,7 @@ def _length(points: Rows) -> float:
 
 
 def _rows(track: bytes) -> Rows:
-    """Where it goes, and in which direction. Neither depends on where a loop or a wave began."""
+    """The position and direction at each point. Neither depends on where a loop began."""
     points = _points(track)
     along = np.gradient(points, axis=0)
     along /= np.linalg.norm(along, axis=1, keepdims=True) + 1e-6
@@ -52,23 +52,24 @@ def _rows(track: bytes) -> Rows:
 
 
 def _summary(rows: Rows) -> Rows:
-    """Sums over the points, which are quick to compare and keep to no order either."""
+    """Sums over the points, which are quick to compare and independent of their order."""
     products = np.einsum("...pi,...pj->...ij", rows, rows).reshape(*rows.shape[:-2], 36)
     return np.asarray(np.concatenate((rows.sum(axis=-2), products), axis=-1))
 
 
 class TrackIndex:
+    """One or more tracks and their mirror images, prepared for matching."""
+
     def __init__(self, tracks: Sequence[bytes]) -> None:
-        """At least one."""
         rows = np.array([_rows(track) for track in tracks])
         self._rows = np.concatenate((rows, rows * _MIRROR))
         self._summaries = _summary(self._rows)
         self._lengths = np.array([_length(_points(track)) for track in tracks])
-        # The other hand signs a word in mirror image, but a swipe to the left is still that.
+        # The other hand signs in mirror image, but a mirrored swipe is a different gesture.
         self._mirror_costs = np.array([np.inf if is_straight(t) else OTHER_HAND for t in tracks])
 
     def distances(self, track: bytes) -> Rows:
-        """To each one. Infinite for those that are far behind."""
+        """The distance to each track. It is infinite for those that miss the shortlist."""
         rows = _rows(track)
         near = np.argsort(np.square(self._summaries - _summary(rows)).sum(axis=1))[:SHORTLIST]
         distances = np.full(len(self._rows), np.inf, np.float32)

@@ -25,16 +25,18 @@ TIMEOUT_S = 10.0  # the service answers at once, unless it waits for a slow SD c
 
 
 class NotRunning(ThereminError):
-    pass
+    """No instrument is listening on the control socket."""
 
 
 class Client:
+    """One connection to the running service."""
+
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._decoder: msgpack.Decoder[Reply] = msgpack.Decoder(Reply)
 
     def ask(self, command: Command) -> str:
-        """What the service says that it did. A refusal is raised."""
+        """Sends a command, and returns the service's answer. A refusal is raised."""
         answer = next(reply for reply in self._exchange(command) if isinstance(reply, Answer))
         return answer.message
 
@@ -44,7 +46,7 @@ class Client:
     def watch(
         self, views_hz: float = 0, sound: bool = False
     ) -> Iterator[Status | FrameView | SoundChunk]:
-        """Endless. A client that falls behind loses the oldest of these."""
+        """Yields replies without end. A client that falls behind loses the oldest."""
         replies = self._exchange(Watch(views_hz, sound))
         return (reply for reply in replies if not isinstance(reply, Answer))
 

@@ -15,7 +15,7 @@ _DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints t
 
 
 class Watch(Struct, frozen=True, tag=True):
-    """From now on send a status ten times a second, and these as well."""
+    """Asks for a status ten times a second from now on, and optionally pictures and sound."""
 
     views_hz: Annotated[float, Meta(ge=0)] = (
         0  # at most; infinity asks for every frame that the board can spare
@@ -31,14 +31,14 @@ Request = Command | Watch | AskStatus
 
 
 class Answer(Struct, frozen=True, tag=True, rename=_DOCUMENTED_NAMES):
-    """To a command."""
+    """The reply to a command."""
 
     done: bool
     message: str
 
 
 class Subsystem(Enum):
-    """What can be at fault, gravest first."""
+    """The parts that can have a fault, the gravest first."""
 
     SOUND = "sound"
     CAMERA = "camera"
@@ -54,7 +54,7 @@ class Subsystem(Enum):
 
 class Fault(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
     part: Subsystem
-    message: str  # cause and cure
+    message: str  # the cause, and a hint on fixing it
     unix_s: float  # when it began
 
 
@@ -69,7 +69,7 @@ class Heard(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
 
 
 class Figures(Struct, frozen=True):
-    """Over the last second, except for the underruns, which are since the card was opened."""
+    """Rates and timings over the last second. Underruns count from the card's opening."""
 
     fps: float = 0
     dropped_per_s: float = 0
@@ -82,7 +82,7 @@ class Figures(Struct, frozen=True):
 
 
 class Gesture(Struct, frozen=True):
-    """The last one that was made, recognised or not."""
+    """The last gesture that was made, recognised or not."""
 
     serial: int
     name: str | None
@@ -118,7 +118,7 @@ class Status(Struct, frozen=True, tag=True):
 
 
 class FrameView(Struct, frozen=True, tag="View"):
-    """One frame, and what the instrument made of it. `appliance.service.control.views` opens it."""
+    """One frame, and what the instrument made of it. `views.unpack` decodes it."""
 
     time_s: float  # on the clock of `SoundChunk`
     jpeg: bytes  # as the camera gave it: not mirrored

@@ -27,20 +27,22 @@ from appliance.service.control.protocol import (
 )
 from appliance.system.rate_limit import RateLimiter
 
-# For a client that stalls on its SD card: 5 s of sound, and 0.5 s of pictures at 120 fps.
+# A stalled client may be this far behind: 5 s of sound, and 0.5 s of pictures at 120 fps.
 MAX_SOUNDS, MAX_VIEWS = 100, 60
 REQUESTS_PER_S = 100
 
 
 @dataclass(eq=False)
 class _Peer:
+    """One connected client, with what it watches and what is queued for it."""
+
     connection: socket.socket
     limiter: RateLimiter = field(
         default_factory=lambda: RateLimiter(REQUESTS_PER_S, REQUESTS_PER_S)
     )
     watch: Watch | None = None
     view_due_s: float = -math.inf
-    # In the order of sending. Each drops its oldest, so pictures never crowd out the sound.
+    # The queues are sent in this order. Each drops its oldest, so pictures never crowd out sound.
     queues: dict[type, deque[bytes]] = field(
         default_factory=lambda: {
             Answer: deque(maxlen=16),
@@ -52,7 +54,7 @@ class _Peer:
 
 
 class Server:
-    """Each key of the selector holds what to call when it is ready."""
+    """Accepts clients and queues their replies. Each selector key's data is its callback."""
 
     def __init__(
         self, selector: selectors.BaseSelector, answer: Callable[[Request], Reply]

@@ -1,4 +1,4 @@
-"""A frame, with what the instrument made of it, on its way to a client."""
+"""Packs a frame and what the instrument made of it for the control socket, and unpacks it."""
 
 from typing import NamedTuple
 

@@ -19,7 +19,7 @@ _ONE_FILE_BYTES = socket.CMSG_SPACE(array("i").itemsize)
 
 
 class Channel(Generic[Message]):
-    """Hand it to a process as an argument. It has no address, so nobody else can send a pickle."""
+    """A socket pair to pass to a child process. It has no address, so its pickles are trusted."""
 
     def __init__(self) -> None:
         self._sending, self._receiving = socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)
@@ -32,19 +32,19 @@ class Channel(Generic[Message]):
         except OSError as error:
             if error.errno != errno.EMSGSIZE:
                 raise
-            # What a datagram cannot hold travels as a file in memory.
+            # A message that is too large for a datagram travels as an in-memory file.
             with open(os.memfd_create("message"), "wb", buffering=0) as file:
                 file.write(data)
                 attached = socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", [file.fileno()])
                 self._send(b"", [attached])
 
     def newest(self) -> Message | None:
-        """None if nothing was sent since the last call."""
+        """The newest message since the last call, or None. Older ones are dropped."""
         data = deque(self._waiting(), 1)
         return pickle.loads(data[0]) if data else None
 
     def every(self) -> list[Message]:
-        """All since the last call, oldest first, unless so many came that the socket filled."""
+        """All messages since the last call, oldest first, unless the socket overflowed."""
         return [pickle.loads(data) for data in self._waiting()]
 
     def fileno(self) -> int:
@@ -58,7 +58,7 @@ class Channel(Generic[Message]):
         try:
             self._sending.sendmsg([data], attached, socket.MSG_DONTWAIT)
         except BlockingIOError:
-            # The reader has stalled. Left full, the socket would keep the old and lose the new.
+            # The reader has stalled. Emptying the socket drops the old messages and keeps the new.
             deque(self._waiting(), 0)
             self._sending.sendmsg([data], attached, socket.MSG_DONTWAIT)
 

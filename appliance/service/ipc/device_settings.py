@@ -22,5 +22,5 @@ with_card_of = partial(_with_device_keys, ("sound",))
 
 
 def without_gestures(settings: Settings) -> Settings:
-    """Their actions may be far larger than all the rest, and take that much longer to unpack."""
+    """Leaves out the gesture actions, which can be large and slow to unpickle."""
     return replace(settings, gestures=Settings().gestures)

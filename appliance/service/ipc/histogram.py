@@ -11,6 +11,8 @@ BINS = 640  # to 3 seconds
 
 
 class Histogram:
+    """Counts of durations in logarithmic bins."""
+
     def __init__(self) -> None:
         self._counts = array("I", [0]) * BINS
 
@@ -26,7 +28,7 @@ class Histogram:
         return added
 
     def percentile_s(self, percent: float) -> float:
-        """Rounded up to its bin's edge. NaN if nothing was counted."""
+        """The percentile, rounded up to its bin's edge. NaN if nothing was counted."""
         running = list(accumulate(self._counts))
         if not running[-1]:
             return math.nan

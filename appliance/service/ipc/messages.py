@@ -1,6 +1,7 @@
-"""What the processes tell each other. Times are on time.monotonic.
+"""The messages between the service's processes. Times are on time.monotonic.
 
-Reports hold running totals, and orders the whole wanted state, so a reader may skip some.
+Orders go to a worker and hold its whole wanted state. Reports come back and hold running totals. A
+reader may therefore skip either.
 """
 
 from dataclasses import dataclass, field
@@ -40,7 +41,7 @@ Position = tuple[float, float] | None
 
 
 class Tracked(NamedTuple):
-    """From vision to audio and to the outputs, for every frame."""
+    """What the vision worker sends to the audio and outputs workers for every frame."""
 
     motion: Motion
     captured_s: float  # of this frame; in a dropout the motion's own time is older
@@ -65,9 +66,9 @@ class AudioOrders(NamedTuple):
     settings: Settings
     device: str
     muted: bool = False
-    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered, so that none is skipped
+    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered so that none is missed
     tapped: bool = False
-    heard_db: float = 0  # the ceiling that a card which is opened now rises from
+    heard_db: float = 0  # a newly opened card's level rises from this ceiling
 
     @property
     def devices(self) -> object:
@@ -137,17 +138,17 @@ class Reports(NamedTuple):
 
 
 class DeviceOpening(NamedTuple):
-    """A child is about to open its device, and may be silent for a long while."""
+    """A worker is about to open its device, and may be silent for a long while."""
 
 
 class DeviceFailure(NamedTuple):
-    """The device that these orders name is out of use. The child tries again by itself."""
+    """A worker could not open these devices, and will try again by itself."""
 
     devices: object
     message: str
 
 
 class WorkerExit(NamedTuple):
-    """A child's last word. Without a fault, its recording is over."""
+    """A worker's last message. Without a fault, it means that a replayed video has ended."""
 
     fault: str | None = None

@@ -1,4 +1,4 @@
-"""What the player has chosen, and what each command does to that."""
+"""Carries out the commands from the buttons, the gestures and the control socket."""
 
 import logging
 
@@ -31,6 +31,8 @@ CUES = {
 
 
 class CommandHandler:
+    """Holds what commands change: the preset, octave shift, pending cues and calibration."""
+
     def __init__(
         self,
         saved: SavedState,
@@ -75,7 +77,7 @@ class CommandHandler:
         self.cues = (*self.cues, (number, cue))[-MAX_CUES:]
 
     def apply(self, command: Command) -> str:
-        """Says what was done, or raises why not."""
+        """Returns a message that says what was done, or raises the reason why not."""
         match command:
             case commands.Mute(on):
                 self.choose(muted=not self.choices.muted if on is None else on)

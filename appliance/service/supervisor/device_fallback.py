@@ -1,4 +1,4 @@
-"""An edit that names a device which will not open must not silence the box."""
+"""Keeps the last working device in use when the settings name one that will not open."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from appliance.settings.schema import Settings
 
 
 class DeviceFallback:
-    """Goes back and forth between the wanted device and the last that worked, until one does."""
+    """Alternates between the wanted device and the last good one, until one of them works."""
 
     def __init__(
         self, with_device_of: Callable[[Settings, Settings], Settings], last_good: Settings | None
@@ -28,7 +28,7 @@ class DeviceFallback:
         )
 
     def follow(self, monitor: WorkerMonitor, wanted: Settings) -> None:
-        """News of orders that have since been replaced is passed over."""
+        """Notes whether the device works. Reports about earlier orders are ignored."""
         orders, report = monitor.orders, monitor.report
         self.working = bool(orders and report and report.devices == orders.devices)
         if orders and self.working:

@@ -1,4 +1,4 @@
-"""What is wrong now. Each change goes into the log."""
+"""Tracks what is wrong now, and logs each change."""
 
 import logging
 import time
@@ -9,6 +9,8 @@ log = logging.getLogger(__name__)
 
 
 class Faults:
+    """The present fault of each subsystem, and the latest fault of all."""
+
     def __init__(self) -> None:
         self._present: dict[Subsystem, Fault] = {}
         self.last: Fault | None = None
@@ -18,7 +20,7 @@ class Faults:
         return tuple(self._present[part] for part in Subsystem if part in self._present)
 
     def note(self, part: Subsystem, message: str | None) -> None:
-        """None means that the part is well."""
+        """A message of None clears the subsystem's fault."""
         before = self._present.get(part)
         if message and (before is None or before.message != message):
             self._present[part] = self.last = Fault(part, message, time.time())

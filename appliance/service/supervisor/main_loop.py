@@ -52,7 +52,7 @@ def playing(
     camera: CameraOpener = open_camera,
     own: AppPaths | None = None,
 ) -> Iterator["Supervisor"]:
-    """Leaving the block fades the sound out. `own` keeps the run apart from the stored state."""
+    """Starts live play, and fades it out on exit. `own` replaces the usual state folders."""
     with (
         instance_lock(app_paths()),
         stop_on_signals() as stop,
@@ -63,6 +63,8 @@ def playing(
 
 
 class Supervisor:
+    """Connects the settings, commands, workers and clients, and ticks ten times a second."""
+
     def __init__(
         self,
         stack: ExitStack,
@@ -108,7 +110,7 @@ class Supervisor:
         return all(monitor.progressing for monitor in self.workers.monitors)
 
     def statuses(self) -> Iterator[Status]:
-        """Ten a second, until a signal asks to stop. Only the service outlasts a device's fault."""
+        """Runs the loop, and yields a status each tick. Outside the service, a fault ends it."""
         self._order()
         while True:
             self._tick()
@@ -196,7 +198,7 @@ class Supervisor:
         )
         if gesture.arming:
             handler.sound(Cue.ARMED)
-        # The recorder answers for itself, once it knows.
+        # The recorder gives its own cue, once it knows that the take has begun.
         elif command and self._apply_with_cue(command) and not isinstance(command, Record):
             handler.sound(Cue.CONFIRMED)
         self._order()
@@ -244,7 +246,7 @@ class Supervisor:
             return Answer(False, status.text(error))
 
     def _apply_with_cue(self, command: Command) -> bool:
-        """A button or a gesture, whose refusal has to be heard. True if it was done."""
+        """Runs a button's or gesture's command, and sounds a cue if it fails. True if done."""
         try:
             self._apply(command)
         except ThereminError as error:

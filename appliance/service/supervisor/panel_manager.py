@@ -13,6 +13,8 @@ RETRY_TICKS = 30
 
 
 class PanelManager:
+    """Holds the open panel. It reopens it when the pins change, and retries after a failure."""
+
     def __init__(self, send: Callable[[Command], None]) -> None:
         self._send, self._stack = send, ExitStack()
         self._panel: PanelDevice | None = None

@@ -1,4 +1,4 @@
-"""A take that a gesture begins. `theremin record` writes it, so the service's loop never waits."""
+"""Records a take for a gesture in a child process, so that the main loop never waits for disk."""
 
 import logging
 import shutil
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _RunningTake:
+    """One `theremin record` process, and what the player has been told about it."""
+
     path: Path
     process: ChildProcess
     output: OutputPipe
@@ -32,7 +34,7 @@ class _RunningTake:
 
 
 class Recorder:
-    """The player hears that a take has begun or is safe only once that is so."""
+    """Starts and stops takes. It confirms one only when sound has reached its file."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -61,7 +63,7 @@ class Recorder:
         return f"Starting {self.take}."
 
     def tick(self, waited_s: float) -> list[Cue]:
-        """What the player should hear now."""
+        """Checks on the takes, and returns the cues that the player should hear."""
         cues = []
         for take in self._takes[:]:
             take.age_s += waited_s
@@ -72,7 +74,7 @@ class Recorder:
                 take.confirmed, self.problem = True, None
                 cues += [Cue.CONFIRMED] * (not take.stopping)
             elif not take.confirmed and take.age_s > START_S:
-                # Asked politely, it removes its empty file and says why no sound came.
+                # After SIGTERM it removes its empty file, and says why no sound came.
                 take.process.send_signal(signal.SIGKILL if take.stopping else signal.SIGTERM)
                 take.stopping, take.age_s = True, START_S - FINISH_S
         return cues

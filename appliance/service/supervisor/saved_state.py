@@ -21,13 +21,15 @@ CHOOSE_AGAIN = "It starts muted. Choose the preset again, and run `theremin unmu
 
 
 class Choices(Struct, frozen=True):
-    # Without defaults, so that a file which lacks one counts as damaged.
+    # These two have no defaults, so that a file which lacks one counts as damaged.
     muted: bool
     preset: str
     sound_card: str | None = None
 
 
 class LastGood(Struct, frozen=True):
+    """The settings to fall back on when the file or a device fails."""
+
     presets: dict[str, Settings]  # as the last file without a mistake gave them
     # The settings with which each device last worked.
     camera: Settings | None = None
@@ -35,6 +37,8 @@ class LastGood(Struct, frozen=True):
 
 
 class StoredFile(Generic[Content]):
+    """The value of one JSON state file, and whether it differs from what is on disk."""
+
     def __init__(
         self, path: Path, kind: type[Content], hint: str, like: Path | None = None
     ) -> None:
@@ -75,6 +79,8 @@ class StoredSettingsText:
 
 
 class SavedState:
+    """All that outlasts a restart. `save` writes what has changed, at a limited rate."""
+
     def __init__(self, places: AppPaths, config: Path | None = None) -> None:
         config = config or places.config
         folder, again = places.state_folder, "Calibrate again."

@@ -15,13 +15,15 @@ from appliance.storage.versioned_json import LARGEST_BYTES
 
 # Editors and scp empty a file, or move it away, before they write it.
 SETTLED_TICKS = 2
-# The cure may lie in another file, such as a scale.
+# A bad file is read again this often, since the fix may be in another file, such as a scale.
 RETRY_TICKS = 30
 
 
 class SettingsReloader:
+    """Holds the presets in use, and reads the file again once it has changed and settled."""
+
     def __init__(self, source: Source, saved: SavedState, as_service: bool) -> None:
-        """Somebody who starts play by hand is there to mend a mistake, and is told at once."""
+        """A mistake in the file stops `theremin play`, but the service falls back."""
         self._source, self._played = source, saved.played
         self._stamp, self._ticks = stamp(source.path), SETTLED_TICKS
         self.problem: str | None = None
@@ -61,7 +63,7 @@ class SettingsReloader:
         self._played.value, self.problem = text or "", None
 
     def _last_good_as_text(self, saved: SavedState) -> str | None:
-        """It stands in for a copy of the usual file while there is none, as after an upgrade."""
+        """The last good settings as TOML, for when there is no copy, as after an upgrade."""
         kept = saved.last_good.value
         if self._source.named or not kept or PLAIN not in kept.presets:
             return None

@@ -1,4 +1,4 @@
-"""The children's reports, put as an owner reads them."""
+"""Turns the workers' reports into the fields of a status."""
 
 import math
 from collections import deque
@@ -16,7 +16,7 @@ LONGEST_TEXT = 2000
 
 
 def text(thing: object) -> str:
-    """A path may hold bytes that are not UTF-8, and a mistake may quote a whole file."""
+    """Makes text safe to send: a path may not be UTF-8, and an error may quote a whole file."""
     return str(thing)[:LONGEST_TEXT].encode(errors="backslashreplace").decode()
 
 

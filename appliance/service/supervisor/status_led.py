@@ -1,4 +1,4 @@
-"""Which light the LED shows for a status."""
+"""Chooses the LED's signal from the status."""
 
 import math
 
@@ -6,7 +6,7 @@ from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.devices.panel.led_patterns import LedSignal
 from appliance.service.control.protocol import Status, Subsystem
 
-REFUSAL_S = 4.0  # for this long the LED shows one
+REFUSAL_S = 4.0  # how long the LED shows a refused calibration
 STEP_LIGHTS = {
     CalibrationStep.LOW_POSE: LedSignal.LOW_POSE,
     CalibrationStep.HIGH_POSE: LedSignal.HIGH_POSE,
@@ -22,6 +22,8 @@ FAULT_LIGHTS = {
 
 
 class StatusLed:
+    """Remembers when a calibration was refused, since that signal outlasts the event."""
+
     def __init__(self) -> None:
         self._progress: Progress | None = None
         self._refused_s = -math.inf
@@ -39,7 +41,7 @@ class StatusLed:
             )
         if status.uptime_s - self._refused_s < REFUSAL_S:
             return LedSignal.REFUSED
-        # What silences the box comes before what only needs looking at.
+        # A mute is shown before any fault that leaves the instrument playing.
         if status.state == "muted":
             return LedSignal.MUTED
         if status.faults:

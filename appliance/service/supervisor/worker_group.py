@@ -1,4 +1,4 @@
-"""The three children, the links between them, and the devices that they are told to open."""
+"""The three workers, the channels between them, and the devices that they are told to open."""
 
 import signal
 from contextlib import ExitStack, closing
@@ -21,10 +21,12 @@ from appliance.service.supervisor.worker_monitor import WorkerMonitor
 from appliance.settings.schema import outputs
 from appliance.sound.ramp import RISE_S
 
-CARD_TICKS = 10  # between looks at which sound cards there are
+CARD_TICKS = 10  # how often the list of sound cards is read again
 
 
 class WorkerGroup:
+    """Turns the settings and commands into orders for the vision, audio and outputs workers."""
+
     def __init__(
         self,
         stack: ExitStack,
@@ -42,13 +44,13 @@ class WorkerGroup:
             return stack.enter_context(closing(WorkerMonitor(name, when_orphaned, *arguments)))
 
         self.views: Channel[FrameView] = channel()
-        # Not in the reports, of which only the newest counts.
+        # Gestures have their own channel, since a report may be skipped and a gesture must not be.
         self.gestures: Channel[Gesture] = channel()
         self.sounds: Channel[SoundChunk] = channel()
         self.sends: Channel[SendMidi | SendOsc] = channel()
         to_audio, to_outputs = channel(), channel()
-        # Orphaned, audio must still fade out and MIDI end its note. Vision may be stuck where only
-        # SIGKILL reaches it.
+        # If the supervisor dies, audio must still fade out and MIDI end its note, so they get
+        # SIGTERM. Vision may be stuck in a driver, so it gets SIGKILL.
         self.vision: WorkerMonitor[messages.VisionOrders, messages.VisionReport] = monitor(
             "vision",
             signal.SIGKILL,
@@ -122,7 +124,7 @@ class WorkerGroup:
             handler.choose(sound_card=self.card.name)
 
     def _follow_ceiling(self, ceiling_db: float, waited_s: float) -> None:
-        """A card that is opened again during a rise, or for it, must not begin at its top."""
+        """Tracks the level last heard, so that a card reopened during a rise starts low."""
         steady = ceiling_db == self._rising_to_db and self.card_fallback.working
         self._rising_to_db, self._risen_s = ceiling_db, self._risen_s + waited_s if steady else 0
         if ceiling_db < self._heard_db or self._risen_s > RISE_S:

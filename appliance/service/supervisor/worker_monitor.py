@@ -1,4 +1,4 @@
-"""Keeps one child running: passes its orders on, hears its reports, and replaces it if it fails."""
+"""Keeps one worker running: sends its orders, reads its reports, and restarts it if it fails."""
 
 import logging
 import signal
@@ -14,8 +14,8 @@ Report = TypeVar("Report")
 START_S, FROZEN_S = 60.0, 3.0
 LATE_S = 1.5  # a replay may pause for a second
 EXIT_TIMEOUT_S = 2.0
-STACKS_S = 0.5  # this long before it counts as frozen, a child is asked where it stands
-# The first failure is mended at once, and one that repeats must not take a core.
+STACKS_S = 0.5  # this long before a worker counts as frozen, its stack traces are logged
+# The first restart is immediate and later ones back off, until a worker has run for STABLE_S.
 BACKOFF_S, STABLE_S = (0.0, 0.5, 1.0, 2.0), 20.0
 log = logging.getLogger(__name__)
 
@@ -28,14 +28,14 @@ class WorkerState(Enum):
 
 
 class WorkerMonitor(Generic[Orders, Report]):
-    """Its time is counted in turns and not by the clock, so that Ctrl-Z is no freeze."""
+    """One worker's process and state. Time is counted in ticks, so Ctrl-Z is not a freeze."""
 
     def __init__(self, name: str, when_orphaned: signal.Signals, *arguments: object) -> None:
         self._name, self._when_orphaned, self._arguments = name, when_orphaned, arguments
-        self.report: Report | None = None  # set only while the child is at work
+        self.report: Report | None = None  # set only while the worker's device is working
         self.fault: str | None = None
         self.failed_devices: object = None
-        self.finished = False  # its recording is over
+        self.finished = False  # the video that it replays has ended
         self._child: WorkerProcess | None = None
         self.orders: Orders | None = None
         self._state = WorkerState.STOPPED
@@ -44,11 +44,11 @@ class WorkerMonitor(Generic[Orders, Report]):
 
     @property
     def progressing(self) -> bool:
-        """False only while a child that should be at work stands still."""
+        """False only while a worker that should be reporting is silent."""
         return self._state != WorkerState.WORKING or self._silent_s < LATE_S
 
     def order(self, orders: Orders | None) -> None:
-        """None means that no child is wanted."""
+        """Sends the orders if they have changed. None stops the worker."""
         if orders != self.orders and self._child:
             if orders is None:
                 self._child.process.terminate()
@@ -87,7 +87,7 @@ class WorkerMonitor(Generic[Orders, Report]):
             self._pause_s = BACKOFF_S[-1]
 
     def _watch(self, child: WorkerProcess, waited_s: float) -> None:
-        exit_code = child.process.poll()  # read first, so that its last word is not missed
+        exit_code = child.process.poll()  # read first, so that its last message is not missed
         silent_before_s = self._silent_s
         self._silent_s, self._age_s = self._silent_s + waited_s, self._age_s + waited_s
         for message in child.reports.every():
@@ -104,12 +104,12 @@ class WorkerMonitor(Generic[Orders, Report]):
             self.fault = f"The {self._name} process froze. If it does so again, replug its device."
         elif exit_code is None and not (exiting and self._age_s >= self._exit_by_age_s):
             return
-        # One that is stuck in a driver outlasts even SIGKILL, so it is not waited for.
+        # A process that is stuck in a driver outlasts even SIGKILL, so it is not waited for.
         child.close()
         log.debug("The %s process is over, with exit code %s.", self._name, exit_code)
         self._state, self._child, self.report = WorkerState.STOPPED, None, None
         self._failures = 0 if self._age_s > STABLE_S else self._failures
-        # A frozen one has made the player wait already.
+        # The time for which it was frozen counts toward the back-off.
         self._pause_s = BACKOFF_S[min(self._failures, len(BACKOFF_S) - 1)] - self._silent_s * frozen
         self._failures += 1
 

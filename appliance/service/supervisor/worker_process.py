@@ -1,4 +1,4 @@
-"""A spawned process that reports to the supervisor, logs through it, and cannot outlive it."""
+"""A worker's process, which reports to the supervisor and logs through it."""
 
 import faulthandler
 import importlib

@@ -25,7 +25,7 @@ from appliance.sound.renderer import Renderer
 from appliance.system.priority import ask_for_real_time
 from appliance.system.signals import StopFlag
 
-# Under the kernel's interrupt threads (50), which bring the card's wake-ups.
+# This is below the kernel's interrupt threads (50), which deliver the card's wake-ups.
 REAL_TIME_PRIORITY = 40
 FADE_S = 0.1  # the renderer's 60 ms, and time for a sound server to pass it on
 
@@ -38,7 +38,7 @@ def run(
     sounds: Channel[SoundChunk],
     first: AudioOrders,
 ) -> None:
-    # Before opening, so that a plugin's threads inherit it.
+    # This comes before the card is opened, so that an ALSA plugin's threads inherit the priority.
     real_time = ask_for_real_time(REAL_TIME_PRIORITY)
     gc.collect()
     gc.freeze()  # later collections then have almost nothing to walk
@@ -72,6 +72,8 @@ def _use_card(
 
 @dataclass
 class _Writer:
+    """Renders periods and writes them to one open sound card."""
+
     loop: DeviceLoop[AudioOrders]
     speaker: Speaker
     renderer: Renderer
@@ -80,7 +82,7 @@ class _Writer:
     report: AudioReport
 
     def play(self) -> bool:
-        """Play from silence. True once it is over and has faded out, False on an underrun."""
+        """Plays from silence. Returns True after the final fade-out, and False on an underrun."""
         mode = self.speaker.mode
         clock = SoundClock(mode.period_s)
         self.renderer.restart()

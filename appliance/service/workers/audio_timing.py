@@ -4,7 +4,7 @@ from collections import deque
 
 SMOOTHING_S = 0.5
 LONGEST_PERIOD_FRAMES = 2048
-# One underrun is the machine's hiccup, and a longer period would be paid for all evening.
+# One underrun may be chance, and a longer period adds latency until the next restart.
 PERSISTENT_COUNT, PERSISTENT_WITHIN_S = 3, 30.0
 # Doubling a period shorter than this adds under 3 ms, which is not worth a second click.
 CHEAP_BELOW_FRAMES = 128
@@ -25,7 +25,7 @@ class SoundClock:
     def next_block_s(self, measured_s: float) -> float:
         self._blocks += 1
         expected_s = self._sound_s + self._period_s
-        # A plain mean at first, so that a poor first reading is soon forgotten.
+        # The gain starts as that of a plain mean, so that a poor first reading is soon forgotten.
         gain = max(1 / self._blocks, self._period_s / (SMOOTHING_S + self._period_s))
         self._sound_s = expected_s + gain * (measured_s - expected_s)
         return self._sound_s

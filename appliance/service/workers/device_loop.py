@@ -1,4 +1,4 @@
-"""A child's life: open the device that the orders name, work, and open it again."""
+"""The outer loop of a worker: open the ordered device, use it, and reopen it when needed."""
 
 import logging
 import time
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class DeviceLoop(Generic[Orders]):
+    """Holds a worker's newest orders, and knows when they call for another device."""
+
     def __init__(
         self, stop: StopFlag, reports: Channel[Any], orders: Channel[Orders], first: Orders
     ) -> None:
@@ -35,7 +37,7 @@ class DeviceLoop(Generic[Orders]):
         return self._stop.wanted or self._changed
 
     def poll_orders(self) -> bool:
-        """Take the newest orders. True if there are any."""
+        """Takes the newest orders, and returns whether there were any."""
         if orders := self._channel.newest():
             self.orders, self._changed = orders, orders.devices != self.devices
         return orders is not None

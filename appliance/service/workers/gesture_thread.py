@@ -1,4 +1,4 @@
-"""Gestures beside live tracking, in the vision process. A thread of their own does the work."""
+"""Recognises gestures during live play, on a low-priority thread of the vision process."""
 
 import math
 import threading
@@ -21,15 +21,17 @@ from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 from appliance.vision.scheduler import yield_to_tracking
 
-SHORTEST_STEP_S = 0.022  # a fast camera's other frames would tell nothing more
-MAX_WAITING = 30  # frames; a worker that is further behind loses the oldest
-BREAK_S = 1.0  # without frames, as for a calibration; nothing from before it counts
+SHORTEST_STEP_S = 0.022  # frames that come closer together than this are skipped
+MAX_WAITING = 30  # frames; a thread that is further behind loses the oldest
+BREAK_S = 1.0  # after so long without frames, as in a calibration, detection starts again
 STORE_EVERY_S = 0.5
-EXIT_TIMEOUT_S = 0.5  # it writes nothing, so one that is still loading is left behind
+EXIT_TIMEOUT_S = 0.5  # the thread writes nothing, so it is safe to abandon after this
 _HINT = "Run `theremin gestures teach NAME`, or change the setting."
 
 
 class LiveGestures:
+    """Passes one-handed frames to the gesture thread, and collects what it finds."""
+
     def __init__(self, settings: Settings, store: Path) -> None:
         self.latest: Gesture | None = None
         self.problem: str | None = None
@@ -47,7 +49,7 @@ class LiveGestures:
         self._worker.wake.set()
 
     def update(self, frame: Frame, hands: Hands) -> Gesture | None:
-        """Gives each gesture once."""
+        """Takes a frame, and returns the next gesture that has been found, if any."""
         if not self._enabled:
             return None
         worker, playing = self._worker, hands.count > 1
@@ -76,12 +78,12 @@ class LiveGestures:
 
 
 class _GestureThread(threading.Thread):
-    """Each attribute has one writer, and a deque's two ends are safe to share."""
+    """Runs the detector. It needs no lock: each attribute has one writer, or is a deque."""
 
     def __init__(self, settings: Settings, store: Path) -> None:
         super().__init__(name="gestures", daemon=True)
         self.settings, self._store = settings, store
-        self.interruptions = 0  # by a second hand
+        self.interruptions = 0  # how many times a second hand has appeared
         self.waiting: deque[tuple[Frame, Hands, int]] = deque(maxlen=MAX_WAITING)
         self.found: deque[tuple[Gesture, int]] = deque(maxlen=MAX_WAITING)
         self.wake, self.closing = threading.Event(), False
@@ -134,7 +136,7 @@ class _GestureThread(threading.Thread):
             return
         self._loaded, self._parts, self._detection = wanted, None, None
         try:
-            # With the store unread, a built-in gesture could stand in for a taught one of its name.
+            # If the store is unreadable nothing is recognised, since it may override a built-in.
             recogniser = Recogniser(read_store(self._store), gestures.in_use())
             self._parts = Network(model), recogniser.classify
         except ThereminError as error:

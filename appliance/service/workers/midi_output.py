@@ -20,6 +20,8 @@ RECOVERED_S = 0.5  # long enough to hold a message that a stalled receiver would
 
 
 class MidiOutput:
+    """The MIDI port and its receivers. A new or recovered receiver is sent the present state."""
+
     def __init__(self, settings: Settings) -> None:
         self._midi = settings.midi
         self._stream = MidiStream(settings)
@@ -82,7 +84,7 @@ class MidiOutput:
         try:
             self._port = self._port or _open_port()
             if self._midi.device.strip() and self._device not in self._port.receivers():
-                # Plugged in again, it may have its old address but none of its old state.
+                # A replugged device may have its old address, but has lost its state.
                 self._synced -= {self._device}
                 self._device = None
                 self._device, self._device_name = self._port.connect(self._midi.device)

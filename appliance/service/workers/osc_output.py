@@ -11,6 +11,8 @@ POSITIONS_LAST_S = 0.5
 
 
 class OscOutput:
+    """Sends the stream to one address, and remembers what it sent last."""
+
     def __init__(self, host: str, port: int, now_s: float) -> None:
         self.destination = host, port
         self._sender = OscSender(host, port, now_s)

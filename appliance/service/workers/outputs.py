@@ -1,4 +1,4 @@
-"""The MIDI and OSC process. It needs no sound card, and its troubles cannot reach the sound."""
+"""The MIDI and OSC process. It needs no sound card, and its faults cannot affect the sound."""
 
 import gc
 import math
@@ -46,7 +46,7 @@ def run(
 
 
 class OutputGroup:
-    """Whichever of MIDI and OSC the orders ask for. Closing it ends every note."""
+    """Holds whichever of MIDI and OSC the orders ask for. Closing it ends every note."""
 
     def __init__(self, orders: OutputsOrders, now_s: float) -> None:
         self._orders = orders

@@ -10,6 +10,8 @@ PIECE_S = 0.05
 
 
 class SoundTap:
+    """Gathers the first channel's samples into chunks of `PIECE_S`."""
+
     def __init__(self, channel: Channel[SoundChunk], rate_hz: int) -> None:
         self._channel, self._rate_hz = channel, rate_hz
         self._piece, self._time_s = bytearray(), 0.0
@@ -22,7 +24,7 @@ class SoundTap:
             self.flush()
 
     def flush(self) -> None:
-        """Call it at a break in the sound, since a piece has only one time."""
+        """Call this at any break in the sound, since a chunk has only one timestamp."""
         if self._piece:
             self._channel.send(SoundChunk(self._time_s, self._rate_hz, bytes(self._piece)))
             self._piece.clear()

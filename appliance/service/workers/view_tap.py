@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class ViewTap:
-    """It holds one frame at a time, so a slow board skips frames and queues none."""
+    """Encodes one frame at a time, so a slow board skips frames and queues none."""
 
     def __init__(self, channel: Channel[FrameView]) -> None:
         self._channel = channel

@@ -65,6 +65,8 @@ def run(
 
 @dataclass
 class _VisionLoop:
+    """Runs the frames of one open camera through the tracker, and reports on them."""
+
     loop: DeviceLoop[VisionOrders]
     camera: CameraStream
     network: CoralOrCpuNetwork
@@ -110,7 +112,7 @@ class _VisionLoop:
                 return
 
     def _fitting(self) -> Calibration | None:
-        """In another camera's view, a calibration would put the notes in the wrong places."""
+        """The calibration, unless it is from another camera or mode and would misplace notes."""
         calibration = self.loop.orders.calibration
         return calibration if calibration and calibration.view in ("", self.camera.view) else None
 

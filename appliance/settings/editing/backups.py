@@ -14,6 +14,8 @@ MAX_COPIES = 100
 
 
 class SettingsHistory:
+    """The numbered copies of one settings file, in the state folder."""
+
     def __init__(self, config: Path, where: AppPaths | None = None) -> None:
         self._config = config
         # Each --config file has a folder of its own.
@@ -21,7 +23,7 @@ class SettingsHistory:
         self._folder = (where or app_paths()).played / digest
 
     def copies(self) -> list[Path]:
-        """The one that played last comes first."""
+        """The copies, with the one that played last first."""
         with suppress(OSError):
             numbered = [path for path in self._folder.glob("*.toml") if path.stem.isdecimal()]
             return sorted(numbered, key=lambda path: int(path.stem), reverse=True)
@@ -34,7 +36,7 @@ class SettingsHistory:
         return None
 
     def keep(self, text: str) -> None:
-        """A version that plays again moves to the front."""
+        """Stores a copy. An earlier copy of the same text is removed."""
         copies, content = self.copies(), text.encode()
         path = self._folder / f"{int(copies[0].stem) + 1 if copies else 1}.toml"
         try:

@@ -24,9 +24,9 @@ from appliance.storage.atomic import stamp
 
 
 class Draft:
-    """It stays on disk until it is adopted, so no crash or lost connection loses the typing.
+    """A copy to edit, which stays on disk until adopted so that a crash loses no typing.
 
-    Beside it lies the text that it began as, which tells whether the settings have moved on since.
+    The text that it began as is kept beside it, to tell whether the settings have changed since.
     """
 
     def __init__(self, source: Source) -> None:
@@ -75,7 +75,7 @@ class Draft:
         return None
 
     def adopt(self) -> list[str]:
-        """Gives what else the owner should know."""
+        """Saves the draft as the settings, and returns notes for the user."""
         with locked(self._source.path):
             text, (present, rescued) = read_text(self.path) or "", self._present()
             if overtaken := present != self._base:
@@ -89,7 +89,7 @@ class Draft:
         self._base_path.unlink(missing_ok=True)
 
     def _with_changes_of(self, present: bytes, text: str) -> str:
-        """What someone else saved meanwhile stays, unless the draft changes that same key."""
+        """Merges in what someone else saved meanwhile. The draft wins where both changed a key."""
         base, theirs, ours = (
             {parts: entry[:2] for parts, entry in written(self._source, each).items()}
             for each in (

@@ -1,7 +1,7 @@
-"""Tell a file that has lost something from one that was changed, by the text that played last.
+"""Tells a damaged settings file from an edited one, by comparing it with what played last.
 
-A save that stalls, a power cut and a slip of the hand all leave valid TOML, in which the defaults
-take the place of what is missing. So a level rises only to a number that the file states.
+A stalled save, a power cut and an accidental deletion can all leave valid TOML, in which defaults
+replace what is missing. To protect hearing, a level rises only to a number that the file states.
 """
 
 import re
@@ -17,19 +17,19 @@ from appliance.settings.file.source import Source
 
 CEILING = KEYS["sound.ceiling_db"]
 LEVELS = CEILING, KEYS["tuning.preview_db"]
-# As a save leaves -40 when it stops one character early.
+# This matches a level such as -40 whose last digit was cut off.
 _HALF_A_LEVEL = re.compile(r"""_db["']?\s*=\s*-\d\Z""", re.IGNORECASE)
 
 
 class LossCheck:
-    """Of a file's text, which is None if there is no file, with the text that played last."""
+    """Compares a file's text, which is None if it is missing, with the text that played last."""
 
     def __init__(self, source: Source, text: str | None, played: str | None) -> None:
         self._source, self._text, self._played = source, text, played or ""
         self._new, self._old = written(source, text), written(source, played)
 
     def truncation(self) -> str | None:
-        """What has become of the file, if nobody can have meant to leave it so."""
+        """Says how the file looks truncated, in words that follow its name. None if it does not."""
         if self._old and self._text is None:
             return "is gone"
         text = self._text or ""
@@ -45,7 +45,7 @@ class LossCheck:
         return None
 
     def unstated_rises(self) -> list[Entry]:
-        """The levels that would rise for want of their line, each with what it would become."""
+        """The levels that would rise because their line is gone, each with its new value."""
         return [
             Entry(name, _level_db(self._new, name), "")
             for name in _levels(self._old)
@@ -80,7 +80,7 @@ class LossCheck:
 
 
 def written(source: Source, text: str | None) -> dict[Parts, Entry]:
-    """Nothing, of a text that has a mistake."""
+    """The file's entries by folded name. Empty if the text has a mistake."""
     with suppress(ThereminError):
         return {entry.name.folded: entry for entry in file_entries(text or "", source.path)}
     return {}

@@ -1,4 +1,4 @@
-"""Replace the settings file: one writer at a time, whole, and only by a valid one."""
+"""Replaces the settings file atomically, under a lock, and only with a valid one."""
 
 import itertools
 import os
@@ -20,7 +20,7 @@ from appliance.storage.paths import BOX
 
 
 def change(source: Source, edit: Callable[[str], str], resetting: Parts | None = None) -> list[str]:
-    """Gives what else the owner should know. `resetting` names what is meant to lose its value."""
+    """Edits the file, and returns notes for the user. `resetting` is what is reset on purpose."""
     with locked(source.path):
         old = read_text(source.path, must_exist=False)
         rescued, notes = rescue(source, old)
@@ -29,7 +29,7 @@ def change(source: Source, edit: Callable[[str], str], resetting: Parts | None =
 
 
 def rescue(source: Source, text: str | None) -> tuple[str | None, list[str]]:
-    """The text that played last, if only a remnant of the file is left, and a note of that."""
+    """If the file is truncated, returns the text that played last and a note that says so."""
     played = SettingsHistory(source.path).last()
     truncation = played and LossCheck(source, text, played).truncation()
     if truncation and (text is None or _is_valid(source, text)):
@@ -38,7 +38,7 @@ def rescue(source: Source, text: str | None) -> tuple[str | None, list[str]]:
 
 
 def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> list[str]:
-    """Call it under the lock. Gives what else the owner should know."""
+    """Call this inside `locked`. Returns notes for the user."""
     played, notes = SettingsHistory(source.path), []
     if resetting is not None:
         # The instrument raises a level only to a number that it finds in the file.
@@ -67,7 +67,7 @@ def check(source: Source, text: str) -> None:
 
 
 def keep_beside(path: Path, content: bytes, like: Path) -> Path:
-    """No backup takes the place of an earlier one."""
+    """Writes a numbered backup that replaces no earlier one, and returns its path."""
     names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     backup = next(name for name in names if not os.path.lexists(name))
     write_copy(backup, content, like)
@@ -75,7 +75,7 @@ def keep_beside(path: Path, content: bytes, like: Path) -> Path:
 
 
 def write_copy(path: Path, content: bytes, like: Path) -> None:
-    """It can be read by whoever can read the original, and by nobody else."""
+    """Writes a file with the permissions and the owner of `like`."""
     write_durably(path, content, mode_of(like))
     with suppress(OSError):  # only root may give a file away
         os.chown(path, like.stat().st_uid, like.stat().st_gid)
@@ -105,7 +105,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def _is_valid(source: Source, text: str) -> bool:
-    """A file with a mistake in it is to be mended, not replaced."""
+    """Only a valid or blank file is rescued. One with a mistake is left for the user to fix."""
     with suppress(ThereminError):
         return not text.strip(" \t\r\n\0") or bool(source.parse(text))
     return False

@@ -28,7 +28,7 @@ MAX_REJECTED = 100  # lines of one section that one change may turn into comment
 
 
 def with_value(text: str, name: Name, value: object) -> str:
-    """The old value need not be valid, so this can mend a file."""
+    """Sets one value. The old value need not be valid, so this can repair a file."""
     page = _EditableText(text, lambda path: path == name.folded)
     if same := [pair for pair in page.pairs() if _path(pair.parts) == name.folded]:
         same[0].set(value)
@@ -40,7 +40,7 @@ def with_value(text: str, name: Name, value: object) -> str:
 
 
 def without(text: str, parts: Parts) -> str:
-    """Whatever has this name or stands under it becomes a comment, even if it is misspelt."""
+    """Comments out every key at or under this name, even a misspelt one."""
 
     def wanted(path: Parts) -> bool:
         return path[: len(parts)] == folded(parts)
@@ -60,6 +60,8 @@ def without(text: str, parts: Parts) -> str:
 
 
 class _Pair(NamedTuple):
+    """One `key = value` of the text, with the tomlkit objects that can change it."""
+
     parts: Parts  # from the top of the file
     holder: Any  # the table that it stands in
     key: Key
@@ -70,7 +72,7 @@ class _Pair(NamedTuple):
         self.holder[self.key] = tomlkit.value(as_toml(value))
 
     def remove(self, shown: object = None) -> None:
-        """A line becomes a comment, which shows this value or else its own."""
+        """Turns the line into a comment, which shows the value `shown` or else its own."""
         if self.inline:
             del self.holder[self.key]
             return
@@ -89,7 +91,7 @@ class _Section(NamedTuple):
 
 
 class _EditableText:
-    """tomlkit gets each section by itself, since it too refuses one that comes twice."""
+    """A file's text, parsed section by section, since tomlkit refuses a repeated section."""
 
     def __init__(self, text: str, is_target: Callable[[Parts], bool]) -> None:
         self._text, typed = text, lines_of(text)
@@ -113,7 +115,7 @@ class _EditableText:
         return mark + text.replace("\n", found[0] if found else "\n")
 
     def add(self, name: Name, value: object) -> None:
-        """In the table that holds its kin, so that valid TOML stays valid."""
+        """Adds the key to the table that holds its siblings, so that valid TOML stays valid."""
         for pair in reversed(list(self.pairs())):
             if isinstance(pair.item, InlineTable) and _is_above(pair.parts, name):
                 first, *rest = name.parts[len(pair.parts) :]
@@ -165,7 +167,7 @@ def _pairs(above: Parts, holder: Any, inline: bool) -> Iterator[_Pair]:
 
 
 def _insert(section: _Section, name: Name, value: object) -> None:
-    """In the place of its commented default, or else below its comment or the last value."""
+    """Puts the key in place of its commented default, or after its comment or the last value."""
     assert section.body is not None and name.key
     body, parts = section.body.body, name.parts[len(section.header) :]
     start = stop = max((n + 1 for n, (key, _) in enumerate(body) if key is not None), default=0)
@@ -178,7 +180,7 @@ def _insert(section: _Section, name: Name, value: object) -> None:
         if hint and _path(section.header + only_path(hint)) == name.folded:
             for part in (parts := only_path(hint)):
                 hint = hint[part]
-            # Any other value is one that the owner has put by.
+            # A comment with another value is the user's own note, and stays.
             start, stop = number + (as_toml(hint) != as_toml(default)), number + 1
             break
     body[start:stop] = tomlkit.parse(f"{as_toml_key(*parts)} = {as_toml(value)}\n").body

@@ -1,7 +1,7 @@
-"""A settings file's text as TOML documents, and the line on which a key or a mistake stands.
+"""Splits a settings file into TOML documents, and finds the line of a key or a mistake.
 
-A file that is valid TOML is one document. In any other, each section is mended and read by itself,
-so a section may come twice.
+A file that is valid TOML is one document. In any other, each section is repaired and read by
+itself, so a section may come twice.
 """
 
 import re
@@ -24,6 +24,8 @@ Parts = tuple[str, ...]
 
 
 class TomlError(ThereminError):
+    """Text that is not TOML, with its line number and the key on that line."""
+
     def __init__(self, message: str, line: int, parts: Parts = ()) -> None:
         super().__init__(message)
         self.line, self.parts = line, parts  # lines count from 0
@@ -44,7 +46,7 @@ class TomlDocument(NamedTuple):
             raise self._rejected(str(error)) from None
 
     def line_of(self, parts: Parts) -> int:
-        """tomllib keeps no places, so this looks for the shortest beginning that has the key."""
+        """tomllib keeps no line numbers, so this finds the shortest prefix that has the key."""
         starts = [n for n, line in enumerate(self.lines) if _header(line) or ASSIGNMENT.match(line)]
 
         def has_key(stop: int) -> bool:
@@ -85,14 +87,14 @@ def documents(text: str) -> list[TomlDocument]:
 
 
 def sections(lines: list[str]) -> Iterator[TomlDocument]:
-    """The first holds what stands above every header, and may be empty."""
+    """Splits the lines at each header. The first part is what precedes them, and may be empty."""
     starts = [number for number, line in enumerate(lines) if _header(line)]
     for start, stop in pairwise([0, *starts, len(lines)]):
         yield TomlDocument(start, lines[start:stop])
 
 
 def lines_of(text: str) -> list[str]:
-    """Without endings. `str.splitlines` would also cut at characters that editors do not."""
+    """The lines without endings. `str.splitlines` also splits at characters that editors do not."""
     lines = re.split(r"\r\n?|\n", text.removeprefix(BYTE_ORDER_MARK))
     if not lines[-1]:
         lines.pop()

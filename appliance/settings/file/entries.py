@@ -1,4 +1,4 @@
-"""A file or a command line becomes checked values that remember where they were written."""
+"""Parses a file or a command line into checked values that know where they were written."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 
 
 def read_text(path: Path, must_exist: bool = True) -> str | None:
-    """As it is stored, with its byte-order mark and line endings."""
+    """The file's exact text, with its byte-order mark and line endings."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE_BYTES + 1)
@@ -89,7 +89,7 @@ def assignment_entries(assignment: str) -> list[Entry]:
 
 
 def flattened(parts: Parts, value: object) -> Iterator[tuple[Name, object]]:
-    """Each single value at or under this name, checked."""
+    """Yields each single value at or under this name, checked and converted."""
     name = resolve(parts, table=isinstance(value, dict))
     if isinstance(value, dict) and name.is_table:
         if name.preset:
@@ -109,7 +109,7 @@ def errors_at(origin: KeyLocation | str) -> Iterator[None]:
 
 
 def _placed(place: KeyLocation, value: object) -> Iterator[Entry]:
-    """A table is taken apart here, so that a mistake in it gets its own line."""
+    """Yields the entries under a key. Tables are taken apart, so that each has its own line."""
     with errors_at(place):
         table = value if isinstance(value, dict) and resolve(place.parts, True).is_table else None
         pairs = list(flattened(place.parts, value if table is None else {}))

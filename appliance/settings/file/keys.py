@@ -11,13 +11,16 @@ from msgspec.structs import fields
 from appliance.settings.schema import Settings
 
 SECTIONS = {section.name: section.type for section in fields(Settings)}
-# A preset changes in mid-note, so it may not close a device. These keys change while it stays open.
+# A preset changes in mid-note, so it may not reopen a device. The workers use the same two lists to
+# decide when to reopen one. The live keys can change while the device stays open.
 _DEVICE_SECTIONS = ("camera", "vision", "panel", "sound")
 _LIVE_KEYS = ("camera.mirror", "vision.network_hz", "sound.ceiling_db")
 
 
 @dataclass(frozen=True, eq=False)  # there is one of each, and its annotation cannot be hashed
 class Key:
+    """One setting: its name, type, range and description."""
+
     section: str
     field: str
     annotation: Any
@@ -41,7 +44,7 @@ class Key:
 
     @cached_property
     def kinds(self) -> set[Any]:
-        """Of bool, int, float, str, Literal, tuple and dict."""
+        """The types that it accepts, among bool, int, float, str, Literal, tuple and dict."""
         return {get_origin(member) or member for member in self._members}
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Defaults, then the file, a preset and `--set` become each preset's whole settings."""
+"""Layers the defaults, the file, a preset and `--set` into each preset's whole settings."""
 
 import os
 import re
@@ -47,7 +47,7 @@ def compose(written: list[Entry], given: list[Entry], folder: Path, chosen: str 
         built()
         presets = {PLAIN: presets[wanted], **presets}
     for name in left_out:
-        # The file answers for its own presets, but not for the built-in ones nor for --set.
+        # A contradiction is an error only in the file's own presets, and without --set.
         if any(entry.name.preset for entry in layers[name]):
             built(*layers[name])
     return Loaded(presets, left_out)
@@ -62,7 +62,7 @@ def find_name(name: str, known: Sequence[str]) -> str:
 
 
 def names_file(entry: Entry) -> bool:
-    """A word such as `auto` does not."""
+    """Whether the entry's value is a path, and not a word such as `auto`."""
     if not (entry.name.key and isinstance(entry.value, str)):
         return False
     in_path_key = entry.name.key.name in _PATH_KEYS and re.search(r"/|\.\w+$", entry.value)
@@ -74,7 +74,7 @@ def is_scala(entry: Entry) -> bool:
 
 
 def anchored(entry: Entry, folder: Path) -> Entry:
-    """With its path, if it is one, starting from `folder`."""
+    """The entry, with its value resolved against `folder` if that is a relative path."""
     if not names_file(entry):
         return entry
     return entry._replace(value=str(folder / os.path.expanduser(str(entry.value))))

@@ -13,7 +13,7 @@ LONGEST_NAME = 40
 
 
 class Name(NamedTuple):
-    """Each part narrows the one before. A table's header has only the first few."""
+    """A dotted name, resolved into its parts. A table's header has only the first few."""
 
     preset: str | None = None
     section: str | None = None
@@ -83,7 +83,7 @@ def did_you_mean(wrong: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
 
 def brief(text: str) -> str:
-    """Short enough to quote in a message."""
+    """Shortens text for quoting in a message."""
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

@@ -60,7 +60,7 @@ _RULES = (
 
 
 def why_idle(key: Key, settings: Settings, calibrated: bool) -> str | None:
-    """Words that follow "while"."""
+    """Why the setting has no effect, as a clause to follow "while". None if it has one."""
     # The key's own description is where a calibration's precedence is declared.
     if calibrated and "A calibration wins" in str(key.meta.description):
         return "a calibration is in use. `theremin calibrate --reset` ends that"

@@ -3,7 +3,7 @@
 # The name of the settings as they are, without a preset.
 PLAIN = "default"
 
-# None sets `tuning.key` or `tuning.reference_hz`: those belong to the band, not to the sound.
+# No preset sets `tuning.key` or `tuning.reference_hz`, which must match the other musicians.
 BUILT_IN: dict[str, dict[str, object]] = {
     "classic": {
         "tuning.lowest": "C3",

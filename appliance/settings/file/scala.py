@@ -52,7 +52,7 @@ _BARE_NUMBER = re.compile(rf"\+?\d++(?!\.|\s*[/\\^*]|{_CENTS})", re.IGNORECASE)
 
 
 def with_scala_read(settings: Settings, folder: Path) -> Settings:
-    """A relative path starts from `folder`."""
+    """Replaces a Scala file's name by its degrees. A relative path starts from `folder`."""
     if not settings.tuning.names_scala_file():
         return settings
     *pitches, period = _semitones(folder / os.path.expanduser(str(settings.tuning.scale)))
@@ -110,7 +110,7 @@ def _semitones(path: Path) -> list[float]:
 def _read(path: Path) -> str:
     hint = "Set tuning.scale to a Scala file."
     try:
-        # Without blocking, since opening a pipe would wait for ever.
+        # O_NONBLOCK keeps a named pipe from blocking for ever.
         with open(path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
             content = file.read(LARGEST_FILE_BYTES + 1) or b""
     except (OSError, ValueError) as error:
@@ -124,7 +124,7 @@ def _read(path: Path) -> str:
 
 
 def semitones_of(text: str) -> float | None:
-    """None if the line does not plainly begin with one pitch."""
+    """The pitch that a line begins with, or None if that is missing or ambiguous."""
     for form, semitones in _FORMS.items():
         if match := re.match(form, text, re.IGNORECASE):
             rest = text[match.end() :]

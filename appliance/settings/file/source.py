@@ -15,6 +15,8 @@ __all__ = ["Presets", "Source", "find_preset"]
 
 
 class Source(NamedTuple):
+    """The settings file, the preset and the `--set` assignments that a command was given."""
+
     named: Path | None = None  # from --config; unlike the usual file, it must exist
     assignments: tuple[str, ...] = ()
     preset: str | None = None  # from --preset
@@ -51,7 +53,7 @@ class Source(NamedTuple):
 
 
 def find_preset(name: str, presets: Presets) -> str:
-    """Its name as `presets` spells it. An unknown one is refused with the known ones."""
+    """The name as `presets` spells it. An unknown name is refused with a list of the known."""
     if (plain := name.strip().lower()) in BUILT_IN and plain not in presets:
         raise ThereminError(
             f"The preset {plain} contradicts your settings. `theremin config check` says how."

@@ -1,4 +1,4 @@
-"""A line that is not TOML, but whose meaning is plain, such as `lowest = A3`, becomes TOML."""
+"""Repairs a line that is not TOML but whose meaning is plain, such as `lowest = A3`."""
 
 import re
 import tomllib
@@ -14,7 +14,7 @@ _BARE = re.compile(rf"(?P<text>[^#{{{_QUOTES}][^{_QUOTES}]*?)(?P<comment>\s#.*)?
 
 
 def repaired(line: str) -> str:
-    """A line that is TOML already, or that is beyond mending, comes back as it is."""
+    """A line that is TOML already, or that cannot be repaired, is returned unchanged."""
     if toml(line) is not None:
         return line
     if line.strip()[:1] in ("", "#"):  # it holds a no-break space or a control character
@@ -32,7 +32,7 @@ def repaired(line: str) -> str:
 
 
 def key_parts(dotted: str) -> tuple[str, ...]:
-    """A part needs quotes only if it holds a dot."""
+    """Splits a dotted key. A part needs quotes only if it holds a dot."""
     tree: Any = toml(f"{dotted} = 0")
     return only_path(tree) or tuple(part.strip().strip(_QUOTES) for part in dotted.split("."))
 
@@ -47,7 +47,7 @@ def only_path(tree: Any) -> tuple[str, ...]:
 
 
 def typed_value(text: str) -> object:
-    """From a command line, where quotes are optional and nothing is a comment."""
+    """Reads a value from a command line, where quotes are optional and # is no comment."""
     text = text.strip()
     if text.startswith("{") and (read := toml(f"v = {text}")):
         return read["v"]
@@ -56,7 +56,7 @@ def typed_value(text: str) -> object:
 
 
 def toml(text: str) -> dict[str, Any] | None:
-    """None if the library rejects it."""
+    """Parses the text, or returns None if it is not TOML."""
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):  # an endless decimal number is a plain ValueError

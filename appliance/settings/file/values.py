@@ -1,4 +1,4 @@
-"""Values as people write them become the declared types, and go back to TOML."""
+"""Converts values as people write them to the declared types, and back to TOML."""
 
 import json
 import math
@@ -23,7 +23,7 @@ _MINUSES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 
 
 def checked(name: Name, value: object) -> object:
-    """Text may stand for any type, as it must on a command line."""
+    """Converts a value to its key's type, or raises. Text may stand for any type."""
     assert name.key
     key = name.key
     if tuple in key.kinds and isinstance(value, str):

@@ -1,4 +1,4 @@
-"""What a gesture may be called. Case is kept, and never tells two names apart."""
+"""The rules for gesture names. Letter case is kept, but ignored in comparisons."""
 
 import unicodedata
 from collections.abc import Collection
@@ -17,7 +17,7 @@ def folded(name: str) -> str:
 
 
 def built_ins(taught: Collection[str], in_use: Collection[str]) -> dict[str, str]:
-    """All count while nothing is taught, and then only those in use. A taught one replaces one."""
+    """The active built-in gestures: all until one is taught, then those in use and not replaced."""
     own = set(map(folded, taught))
     return {n: kind for n, kind in BUILT_IN.items() if n not in own and (n in in_use or not own)}
 

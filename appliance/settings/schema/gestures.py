@@ -48,7 +48,7 @@ class Gestures(Struct, frozen=True):
                 )
 
     def bound(self) -> dict[str, Command]:
-        """By each gesture's folded name."""
+        """The command of each gesture that has one, by the gesture's folded name."""
         commands = {folded(name): command_of(action) for name, action in self.actions.items()}
         return {name: command for name, command in commands.items() if command}
 

@@ -99,7 +99,7 @@ class Tuning(Struct, frozen=True):
             )
 
     def key_cents(self) -> float:
-        """In the octave of middle C, which matters to a scale that does not repeat in octaves."""
+        """The key's pitch in octave 4. That matters to a scale whose period is not an octave."""
         return note_cents(f"{self.key.strip()}4", self.reference_hz)
 
     def names_scala_file(self) -> bool:

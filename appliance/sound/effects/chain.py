@@ -20,6 +20,8 @@ RUNG_OUT_DB = 100.0  # echoes that have fallen this far are forgotten, which lea
 
 
 class EffectsChain:
+    """Feeds the note through the delay, the reverb and the limiter, in pieces of fixed length."""
+
     def __init__(self, settings: music.Effects, rate_hz: int) -> None:
         self._rate_hz = rate_hz
         piece = min(int(SHORTEST_S * rate_hz), LONGEST_PIECE)
@@ -45,13 +47,13 @@ class EffectsChain:
         self._ring_s = repeats * settings.delay_ms / 1000 + settings.reverb_s * RUNG_OUT_DB / 60
 
     def cut(self) -> None:
-        """The sound has stopped outside. Its broken end must not come back as an echo."""
+        """Call this after an underrun, so that the click does not come back as an echo."""
         for ramp in (self._open, self._to_delay, self._to_reverb):
             ramp.jump(0)
         self._forget()
 
     def around(self, note: Samples, sounding: bool, awake: bool) -> Samples:
-        """Unless `awake`, the echoes fade and are forgotten."""
+        """The note mixed with its echoes. Unless `awake`, the echoes fade and are cleared."""
         if not (self._total or self._wet.left or self._open.value):
             return note
         self._open.set_target(1.0 if awake and self._total else 0.0)
@@ -69,7 +71,7 @@ class EffectsChain:
         return mixed
 
     def _exchange(self, note: Samples) -> Samples:
-        """The note goes into one piece while the echoes come out of the last."""
+        """Buffers the note for the next piece, and returns as many echo samples from the last."""
         start = self._filled
         end = min(start + len(note), len(self._notes))
         self._notes[start:end], echoes = note[: end - start], self._echoes[start:end]

@@ -1,4 +1,4 @@
-"""A memory of past samples, and the echo made from one."""
+"""A delay line, and the echo effect that is built on it."""
 
 import numpy as np
 
@@ -7,16 +7,18 @@ from appliance.sound.ramp import Ramp, Samples
 
 
 class DelayLine:
+    """A ring buffer of past samples."""
+
     def __init__(self, length: int) -> None:
-        self._ring = np.full(length, 0.0)  # unlike zeros(), it has its memory from the start
+        self._ring = np.full(length, 0.0)  # np.zeros would leave page faults for later
         self._written = 0
 
     def clear(self) -> None:
-        """At no cost, however long it is: what has not been written since reads as silence."""
+        """Takes constant time: whatever has not been written since reads as silence."""
         self._written = 0
 
     def read(self, back: int, count: int) -> Samples:
-        """From this many samples ago. It may be a view, which a later write changes."""
+        """Reads from `back` samples ago. The result may be a view that a later write changes."""
         start = self._written - back
         if start < 0:
             known = self._ring[: max(start + count, 0)]
@@ -36,6 +38,8 @@ class DelayLine:
 
 
 class Delay:
+    """An echo with feedback, which cross-fades when its time changes."""
+
     def __init__(self, settings: Effects, rate_hz: int, early: int) -> None:
         """Echoes come out `early` samples before they are due."""
         self._rate_hz, self._early = rate_hz, early
@@ -56,7 +60,7 @@ class Delay:
     def echoes(self, samples: Samples) -> Samples:
         count = len(samples)
         if self._wanted_back != self._back and not self._old_share.left:
-            # A new time is faded to. Sliding to it would bend the echoes' pitch.
+            # Sliding to the new time in place of cross-fading would bend the echoes' pitch.
             self._old_back, self._back = self._back, self._wanted_back
             self._old_share.jump(1)
             self._old_share.set_target(0)

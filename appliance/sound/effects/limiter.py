@@ -1,4 +1,4 @@
-"""Holds a sound within 1 by turning it down ahead of its peaks. It never clips."""
+"""A look-ahead limiter, which keeps a sound within 1 without clipping it."""
 
 import math
 

@@ -23,7 +23,7 @@ SHORTEST_S = ALLPASS_MS[0] / 1000
 
 
 class Reverb:
-    """A steady sound comes out about as loud as it went in, for any decay time."""
+    """A feedback delay network, scaled so that any decay time gives about the same loudness."""
 
     def __init__(self, decay_s: float, rate_hz: int, piece: int) -> None:
         # The input is a last line, of no length.
@@ -50,7 +50,7 @@ class Reverb:
         self._memory[: self._span] = 0
 
     def tail(self, samples: Samples) -> NDArray[np.float32]:
-        """For one piece."""
+        """Takes one piece of input, and returns one piece of reverb."""
         count = len(samples)
         if self._slid > self._span:
             self._memory[: self._span] = self._memory[self._slid : self._slid + self._span]
@@ -78,7 +78,7 @@ def _gains(decay_per_s: float | Samples) -> NDArray[np.float32]:
 
 
 def _wiring() -> NDArray[np.float32]:
-    """From the lines' ends and the input, to the lines' starts and the output."""
+    """The matrix from the lines' ends and the input to the lines' starts and the output."""
     allpasses, loops = len(ALLPASS_MS), len(LOOPS_MS)
     ends = np.eye(allpasses + loops + 1)
     starts, signal = np.zeros_like(ends), ends[-1]
@@ -87,7 +87,7 @@ def _wiring() -> NDArray[np.float32]:
         signal = ends[line] - ALLPASS_GAIN * starts[line]
     pair = np.array(((1, 1), (1, -1)))
     hadamard = np.kron(np.kron(pair, pair), np.kron(pair, pair)) / 4
-    # Signs that match no row of that matrix, or the sound would gather in one line.
+    # These signs match no row of the Hadamard matrix, or the sound would gather in one line.
     signs_in = np.array([1 if sign == "+" else -1 for sign in "+++-+++-+++----+"])
     signs_out = np.array([1 if sign == "+" else -1 for sign in "+-++--+-+++-+---"])
     shuffled = ends[allpasses:-1][np.arange(3, 3 + 7 * loops, 7) % loops]

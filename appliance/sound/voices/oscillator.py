@@ -1,4 +1,4 @@
-"""Phase and level at each sample, which no control value can make click, hiss or pass 1."""
+"""Gives the phase and level at each sample, smoothed so that no control value can click."""
 
 import functools
 import math
@@ -10,11 +10,11 @@ from appliance.sound.ramp import Samples
 
 LOWEST_CENTS, HIGHEST_CENTS = -6000.0, 4100.0  # from A4: C0 to C8 at any reference pitch
 STEP_S = 0.0005  # controls are followed at about this pace, and joined by straight lines
-LAG_S = 0.001  # what the glides add; whoever predicts should look this much further
+LAG_S = 0.001  # the delay that the slew limiters add, which prediction must make up
 
 
 class SlewLimiter:
-    """Follows a control at a limited speed, through a lag that rounds the corners."""
+    """Follows a control at a limited speed, through a low-pass filter that rounds the corners."""
 
     def __init__(self, max_per_s: float, low: float, high: float) -> None:
         self._max_per_s, self._low, self._high = max_per_s, low, high
@@ -52,6 +52,8 @@ class OscillatorBlock(NamedTuple):
 
 
 class Oscillator:
+    """Holds the running phase, and the slew limiters of pitch, volume and preview."""
+
     def __init__(self, rate_hz: int) -> None:
         self._rate_hz = rate_hz
         highest_cents = min(HIGHEST_CENTS, 1200 * math.log2(0.45 * rate_hz / 440))
@@ -67,7 +69,7 @@ class Oscillator:
         return _grid(count, self._rate_hz, 2)[0]
 
     def cut(self) -> None:
-        """The sound has stopped outside, so the next block rises from silence."""
+        """Call this after an underrun, so that the next block fades in from silence."""
         self._volume.jump(0)
         self._preview.jump(0)
 
@@ -86,7 +88,8 @@ class Oscillator:
         values = [a4_rad * 2.0 ** (cents / 1200.0) for cents in pitches_cents] + volumes
         if previewing:
             values += self._preview.follow(previews or [0.0] * len(steps_s), steps_s[0])
-        # End to end, since one call costs little more than a third of three.
+        # The curves lie end to end, since one call to interp is nearly three times as fast as
+        # three.
         curves = np.interp(places, knots, values)
         curves[0] += self._phase_rad
         phases_rad = np.add.accumulate(curves[:n])

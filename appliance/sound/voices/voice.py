@@ -1,4 +1,4 @@
-"""Reads a blend of cycles at the oscillator's phase. The blend slides, whatever moves it."""
+"""Reads a blend of wavetables at the oscillator's phase, and cross-fades every change of it."""
 
 import functools
 import math
@@ -19,6 +19,8 @@ _PURE = {wavetables.SINE_ROW: 1.0}
 
 
 class WavetableVoice:
+    """Holds the present blend of wavetables, which follows voice, brightness and pitch."""
+
     def __init__(self, settings: music.Voice, rate_hz: int) -> None:
         self._rate_hz, self._piece = rate_hz, round(PIECE_S * rate_hz)
         self._samples = wavetables.cycles(rate_hz).ravel()
@@ -77,7 +79,7 @@ class WavetableVoice:
         self._blend, rows = new, tuple(old | new)
         weights = np.array([blend.get(row, 0.0) for blend in (old, new) for row in rows])
         at = _starts(rows) + (whole.astype(np.intp) & (CYCLE - 1))
-        # Under each blend, the samples before the places and then the samples after them.
+        # For the old blend and the new: the table samples before each place, then those after it.
         both = weights.reshape(2, -1).dot(self._samples.take(at).reshape(len(rows), -1))
         first = both[0]
         around = first + (both[1] - first) * _rising_twice(count)

@@ -1,4 +1,4 @@
-"""What each voice is made of: one cycle for every whole tone and for three degrees of brightness.
+"""Each voice's wavetables: one cycle for every whole tone, at three degrees of brightness.
 
 A cycle holds only the harmonics that fit under the top of hearing, so none can alias. None peaks
 over 1, so no blend of them does.
@@ -33,7 +33,7 @@ def _by_brightness(dark: float, middle: float, bright: float) -> Samples:
 
 
 def _softened(strengths: Samples) -> Samples:
-    """Brightest is the textbook wave. The others pass a filter that follows the pitch."""
+    """Low-passes a wave's harmonics for the two darker tables. The brightest is unfiltered."""
     return strengths / (1 + (_NUMBERS / _by_brightness(1.5, 6, np.inf)) ** 2)
 
 
@@ -56,7 +56,7 @@ def _vocal(pitch_hz: Samples) -> Samples:
     return (throat + chest) * breath * np.exp(1j * np.pi * (_NUMBERS - 1) ** 2 / 9)
 
 
-# For pitches in hertz, each harmonic's strength and phase, by pitch, shade and number.
+# Each maps pitches in hertz to complex amplitudes, indexed by pitch, brightness and harmonic.
 _RECIPES: dict[str, Callable[[Samples], Samples]] = {
     "classic": _classic,
     "vocal": _vocal,
@@ -70,7 +70,7 @@ FIRST_ROWS = {name: 1 + index * PITCHES * BRIGHTNESSES for index, name in enumer
 
 @functools.lru_cache(maxsize=2)
 def cycles(rate_hz: int) -> NDArray[np.float32]:
-    """The sine, then a row by voice, pitch and shade. Each ends with its first sample again."""
+    """The sine, then a row for each voice, pitch and brightness. Each repeats its first sample."""
     pitch_hz = 440 * np.exp2((FIRST_CENTS + SPACING_CENTS * np.arange(PITCHES)) / 1200)
     pitch_hz = pitch_hz.reshape(PITCHES, 1, 1)
     # A cycle is still heard up to the next one's pitch. The edge is soft, since a hard one rings.

@@ -1,4 +1,4 @@
-"""On a service's PYTHONPATH, the fake Pi camera. A file says what it sees and how it fares."""
+"""On a service's PYTHONPATH, this is the Pi camera. The file RIG_CAMERA sets scene and faults."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""On a service's PYTHONPATH, it gives the vision process RIG_TROUBLE, or the RIG_GESTURES."""
+"""On a service's PYTHONPATH, this injects RIG_TROUBLE or RIG_GESTURES into the vision process."""
 
 import ctypes
 import itertools
