@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 
 from appliance.calibration.geometry import Calibration
-from appliance.calibration.poses import CalibrationError, HeldPose, moves, solve
+from appliance.calibration.poses import BadPoses, HeldPose, moves, solve
 from appliance.calibration.procedure import wrong_count_message
-from appliance.calibration.stillness import TREMOR_PX, HeldCandidate, StillnessDetector, all_held
+from appliance.calibration.stillness import TREMOR_PX, HeldBlob, StillnessDetector, all_held
 from appliance.vision.hands import Hands
 from appliance.vision.layout import Size, alike
 
@@ -27,30 +27,30 @@ def from_recording(surveys: Iterable[Hands], low_is_loud: bool = False) -> Calib
             try:
                 if calibration := _attempt(low, high, size_px, low_is_loud):
                     return calibration
-            except CalibrationError as error:
+            except BadPoses as error:
                 reason = reason or str(error)
         earlier.append(high)
-    raise CalibrationError(reason or NO_POSES)
+    raise BadPoses(reason or NO_POSES)
 
 
 def _poses(surveys: Iterable[Hands]) -> Iterator[tuple[HeldPose, Size]]:
     stillness = StillnessDetector(HOLD_S)
     moments = (
-        (all_held(candidates) or [], hands.size_px)
+        (all_held(blobs) or [], hands.size_px)
         for hands in surveys
-        if (candidates := stillness.update(hands)) is not None
+        if (blobs := stillness.update(hands)) is not None
     )
     for (count, size_px), run in groupby(moments, lambda moment: (len(moment[0]), moment[1])):
         if count >= 2:
             poses = [pose for pose, _ in run]
-            yield [_throughout(candidate, poses) for candidate in poses[len(poses) // 2]], size_px
+            yield [_throughout(blob, poses) for blob in poses[len(poses) // 2]], size_px
 
 
-def _throughout(candidate: HeldCandidate, poses: Iterable[HeldPose]) -> HeldCandidate:
-    """The same candidate, with its samples from the whole time that the pose lasted."""
-    centre = candidate.centre
+def _throughout(blob: HeldBlob, poses: Iterable[HeldPose]) -> HeldBlob:
+    """The same blob, with its samples from the whole time that the pose lasted."""
+    centre = blob.centre
     samples = (sample for pose in poses for held in pose for sample in held.samples)
-    return HeldCandidate(
+    return HeldBlob(
         tuple({s.time_s: s for s in samples if abs(s.centre - centre) < TREMOR_PX}.values())
     )
 
@@ -59,16 +59,16 @@ def _attempt(low: HeldPose, high: HeldPose, size_px: Size, low_is_loud: bool) ->
     """Whatever stays in one place through both poses is taken for a still object, not a hand."""
     ignored = []
     if len(low) > 2 or len(high) > 2:
-        ignored = [candidate.extent for candidate in low if _among(candidate, high)]
+        ignored = [blob.extent for blob in low if _among(blob, high)]
         low, high = ([t for t in a if not _among(t, b)] for a, b in ((low, high), (high, low)))
     if len(low) < 2 or len(high) < 2:
         return None
     if len(low) > 2 or len(high) > 2:
-        raise CalibrationError(wrong_count_message(max(len(low), len(high))))
+        raise BadPoses(wrong_count_message(max(len(low), len(high))))
     if not any(move.significant for move in moves(low, high)):
         return None
     return solve(low, high, ignored, size_px, "", low_is_loud)
 
 
-def _among(candidate: HeldCandidate, pose: HeldPose) -> bool:
-    return any(alike(candidate.extent, other.extent) for other in pose)
+def _among(blob: HeldBlob, pose: HeldPose) -> bool:
+    return any(alike(blob.extent, other.extent) for other in pose)

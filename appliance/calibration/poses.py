@@ -14,28 +14,26 @@ from appliance.calibration.geometry import (
     NARROWEST_FIELD,
     Calibration,
 )
-from appliance.calibration.stillness import HeldCandidate
+from appliance.calibration.stillness import HeldBlob
 from appliance.errors import ThereminError
 from appliance.vision.layout import BORDER_PX, Reaches, Size, place
 
 # A hand that has moved or changed less than this is still in the same pose.
 MOVED_PX, RESIZED = 20.0, 0.07
-CUT_BY_BORDER = (
-    "A hand is cut by the picture's border. Keep both hands higher, and nearer to the middle."
-)
+CUT_OFF = "A hand is cut by the picture's border. Keep both hands higher, and nearer to the middle."
 
-HeldPose = Sequence[HeldCandidate]
+HeldPose = Sequence[HeldBlob]
 
 
-class CalibrationError(ThereminError):
+class BadPoses(ThereminError):
     """The poses do not give a usable calibration."""
 
 
 class Move(NamedTuple):
     """One hand as it was in each of the two poses."""
 
-    low: HeldCandidate
-    high: HeldCandidate
+    low: HeldBlob
+    high: HeldBlob
 
     @property
     def travel_px(self) -> complex:
@@ -65,7 +63,7 @@ def solve(
     low_is_loud: bool,
 ) -> Calibration:
     if not all(hand.whole for hand in (*low, *high)):
-        raise CalibrationError(CUT_BY_BORDER)
+        raise BadPoses(CUT_OFF)
     # The volume hand mainly changes its size, and the pitch hand mainly its position.
     pitch, volume = sorted(
         moves(low, high), key=lambda move: abs(move.shrinking) - abs(move.travel_px) / size_px[0]
@@ -73,17 +71,17 @@ def solve(
     outward = _unit(pitch.travel_px)
     low_edge, high_edge = (_edge_share(hand, outward, size_px) for hand in pitch)
     if high_edge - low_edge < NARROWEST_FIELD:
-        raise CalibrationError(
+        raise BadPoses(
             "The field is too narrow. Move the pitch hand further between the two poses."
         )
     far_size, near_size = sorted(hand.size for hand in volume)
     if near_size < MIN_SIZE_RATIO * far_size:
-        raise CalibrationError(
+        raise BadPoses(
             "The volume range is too narrow. Change that hand's height by 10 cm or more."
         )
     if (volume.shrinking < 0) != low_is_loud:
         went, way = ("rose", "Lower") if low_is_loud else ("sank", "Raise")
-        raise CalibrationError(
+        raise BadPoses(
             f"The volume hand {went}. {way} it for full volume, or change volume.reversed."
         )
 
@@ -109,23 +107,21 @@ def solve(
     try:  # this makes the same checks as reading the stored file will
         return convert(fields, Calibration)
     except ValidationError:
-        raise CalibrationError(
-            "The pitch hand changed too much. Keep its height and its shape."
-        ) from None
+        raise BadPoses("The pitch hand changed too much. Keep its height and its shape.") from None
 
 
-def _edge_share(hand: HeldCandidate, outward: complex, size_px: Size) -> float:
+def _edge_share(hand: HeldBlob, outward: complex, size_px: Size) -> float:
     outlines = [sample.hand.fingers_px @ (1, 1j) for sample in hand.samples]
     tip = complex(np.mean([points[(points / outward).real.argmax()] for points in outlines]))
     if min(tip.real, tip.imag, size_px[0] - 1 - tip.real, size_px[1] - 1 - tip.imag) < BORDER_PX:
-        raise CalibrationError(CUT_BY_BORDER)
+        raise BadPoses(CUT_OFF)
     edges_px = sorted((points / outward).real.max() for points in outlines)
     # Averaging the middle half leaves out bad outlines and the start of the next movement.
     quarter = len(edges_px) // 4
     return place(float(np.mean(edges_px[quarter : len(edges_px) - quarter])), outward, size_px)
 
 
-def _fingers(hand: HeldCandidate) -> complex:
+def _fingers(hand: HeldBlob) -> complex:
     """Where the fingers point. They have much outline and little area, so they pull its mean."""
     last = hand.samples[-1]
     return complex(last.points.mean()) - last.centre

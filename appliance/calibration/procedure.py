@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from appliance.calibration.geometry import CalibrationStep, Progress
-from appliance.calibration.poses import CUT_BY_BORDER, CalibrationError, moves, solve, summary
+from appliance.calibration.poses import CUT_OFF, BadPoses, moves, solve, summary
 from appliance.calibration.stillness import (
-    MIN_NETWORK_RUNS,
-    Candidate,
-    HeldCandidate,
+    MIN_RUNS,
+    Blob,
+    HeldBlob,
     StillnessDetector,
     all_held,
 )
@@ -54,7 +54,7 @@ class CalibrationProcedure:
         self._view, self._low_is_loud = view, low_is_loud
         self._stillness = StillnessDetector()
         self._statics: list[_StaticObject] = []
-        self._low: list[HeldCandidate] = []
+        self._low: list[HeldBlob] = []
         self.progress = Progress(CalibrationStep.HANDS_AWAY, AWAY)
         self._began_s: float | None = None
         self._reason = NOT_AWAY  # the explanation to give at a time-out
@@ -62,34 +62,31 @@ class CalibrationProcedure:
         self._occupied_s, self._occupied_runs = 0.0, 0
 
     def update(self, hands: Hands) -> Progress:
-        if self.progress.ended or (candidates := self._stillness.update(hands)) is None:
+        if self.progress.ended or (blobs := self._stillness.update(hands)) is None:
             return self.progress
         time_s, before = hands.time_s, self.progress
         if self._began_s is None or time_s < self._began_s:
             self._began_s = self._occupied_s = time_s
         elapsed_s = time_s - self._began_s
         if before.step == CalibrationStep.HANDS_AWAY:
-            self._await_empty(candidates, time_s, elapsed_s)
+            self._await_empty(blobs, time_s, elapsed_s)
         else:
-            self._await_pose(self._without_statics(candidates, time_s), hands, elapsed_s)
+            self._await_pose(self._without_statics(blobs, time_s), hands, elapsed_s)
         if self.progress is not before:
             self._began_s = time_s
         elif elapsed_s > TIME_OUT_S:
             self.progress = Progress(CalibrationStep.REFUSED, f"Timed out. {self._reason}")
         return self.progress
 
-    def _await_empty(self, candidates: list[Candidate], time_s: float, elapsed_s: float) -> None:
-        network_runs, held = self._stillness.network_runs, all_held(candidates)
-        for one in filter(None, (candidate.held() for candidate in candidates)):
+    def _await_empty(self, blobs: list[Blob], time_s: float, elapsed_s: float) -> None:
+        runs, held = self._stillness.runs, all_held(blobs)
+        for one in filter(None, (blob.held() for blob in blobs)):
             if not any(alike(static.extent, one.extent) for static in self._statics):
                 self._statics.append(_StaticObject(one.extent, time_s))
-        self._without_statics(candidates, time_s)
-        if candidates:
-            self._occupied_s, self._occupied_runs = time_s, network_runs
-        empty = (
-            time_s - self._occupied_s >= EMPTY_S
-            and network_runs - self._occupied_runs >= MIN_NETWORK_RUNS - 1
-        )
+        self._without_statics(blobs, time_s)
+        if blobs:
+            self._occupied_s, self._occupied_runs = time_s, runs
+        empty = time_s - self._occupied_s >= EMPTY_S and runs - self._occupied_runs >= MIN_RUNS - 1
         if (empty and elapsed_s >= AWAY_S) or (held and elapsed_s >= LINGER_S):
             for static in self._statics:
                 static.proven = False
@@ -97,12 +94,10 @@ class CalibrationProcedure:
                 CalibrationStep.LOW_POSE, LOW.format("high" if self._low_is_loud else "low")
             )
 
-    def _without_statics(self, candidates: list[Candidate], time_s: float) -> list[Candidate]:
-        others, found = list(candidates), []
+    def _without_statics(self, blobs: list[Blob], time_s: float) -> list[Blob]:
+        others, found = list(blobs), []
         for static in sorted(self._statics, key=lambda static: static.left):
-            same = [
-                candidate for candidate in others if alike(static.extent, candidate.last.extent)
-            ]
+            same = [blob for blob in others if alike(static.extent, blob.last.extent)]
             if same and (len(others) > 2 or not static.left or static.proven):
                 others.remove(same[0])
                 static.seen_s = time_s
@@ -112,26 +107,26 @@ class CalibrationProcedure:
             static.proven |= len(others) >= 2
         return others
 
-    def _await_pose(self, candidates: list[Candidate], hands: Hands, elapsed_s: float) -> None:
-        pose = all_held(candidates)
-        self._reason = NOT_STILL if len(candidates) == 2 else wrong_count_message(len(candidates))
+    def _await_pose(self, blobs: list[Blob], hands: Hands, elapsed_s: float) -> None:
+        pose = all_held(blobs)
+        self._reason = NOT_STILL if len(blobs) == 2 else wrong_count_message(len(blobs))
         if pose is None or len(pose) < 2 or elapsed_s < REACT_S:
             self._invalid_since_s = None
             return
         try:
             self._take(pose, hands)
             self._invalid_since_s = None
-        except CalibrationError as error:
+        except BadPoses as error:
             self._reason = str(error)
             self._invalid_since_s = self._invalid_since_s or hands.time_s
             if hands.time_s - self._invalid_since_s >= REFUSE_AFTER_S:
                 self.progress = Progress(CalibrationStep.REFUSED, self._reason)
 
-    def _take(self, pose: list[HeldCandidate], hands: Hands) -> None:
+    def _take(self, pose: list[HeldBlob], hands: Hands) -> None:
         if len(pose) > 2:
-            raise CalibrationError(wrong_count_message(len(pose)))
+            raise BadPoses(wrong_count_message(len(pose)))
         if not all(hand.whole for hand in pose):
-            raise CalibrationError(CUT_BY_BORDER)
+            raise BadPoses(CUT_OFF)
         if not self._low:
             self._low = pose
             self.progress = Progress(

@@ -11,25 +11,25 @@ from appliance.vision.layout import Points, Reaches, centroid, extent
 
 HOLD_S = 1.0
 # A hold needs several network runs, since the first may have seen the hand still moving.
-MIN_NETWORK_RUNS = 3
+MIN_RUNS = 3
 # A still hand may tremble this much, in pixels and as a share of its size. It must not drift: the
 # means of the two halves of a hold must agree to a quarter of this.
 TREMOR_PX, TREMOR_SHARE = 12.0, 0.08
-MISSING_S = 0.25  # a candidate that the tracker loses for longer counts as a new one
+MISSING_S = 0.25  # a blob that the tracker loses for longer counts as a new one
 SAMPLE_S = 1 / 35  # more samples would add work and no accuracy
 
 
 class Sample(NamedTuple):
     time_s: float
-    network_runs: int  # how many times the network has answered so far
+    runs: int  # how many times the network has answered so far
     points: Points
     centre: complex
     hand: AnyHand
     extent: Reaches
 
 
-class HeldCandidate(NamedTuple):
-    """The samples of one candidate over the time for which it held still."""
+class HeldBlob(NamedTuple):
+    """The samples of one blob over the time for which it held still."""
 
     samples: tuple[Sample, ...]
 
@@ -54,7 +54,7 @@ class HeldCandidate(NamedTuple):
         return np.asarray(np.median([sample.extent for sample in self.samples], axis=0))
 
 
-class Candidate:
+class Blob:
     """The recent samples of one object that may be a hand, back to its last movement."""
 
     def __init__(self, hold_s: float) -> None:
@@ -76,24 +76,17 @@ class Candidate:
 
     def _enough_since(self, first: Sample) -> bool:
         last = self.last
-        return (
-            last.time_s - first.time_s >= self._hold_s
-            and last.network_runs - first.network_runs >= MIN_NETWORK_RUNS
-        )
+        return last.time_s - first.time_s >= self._hold_s and last.runs - first.runs >= MIN_RUNS
 
-    def held(self) -> HeldCandidate | None:
+    def held(self) -> HeldBlob | None:
         samples = tuple(self._samples)
         if not self._enough_since(samples[0]):
             return None
         if _difference(samples[: len(samples) // 2], samples[len(samples) // 2 :]) > 0.25:
             return None
         # The first samples are dropped, since they may come from the end of the movement.
-        return HeldCandidate(
-            tuple(
-                s
-                for s in samples[len(samples) // 4 :]
-                if s.network_runs > samples[0].network_runs + 1
-            )
+        return HeldBlob(
+            tuple(s for s in samples[len(samples) // 4 :] if s.runs > samples[0].runs + 1)
         )
 
 
@@ -110,39 +103,33 @@ def _difference(some: Sequence[Sample], others: Sequence[Sample]) -> float:
 
 
 class StillnessDetector:
-    """Follows each candidate from frame to frame by its position."""
+    """Follows each blob from frame to frame by its position."""
 
     def __init__(self, hold_s: float = HOLD_S) -> None:
         self._hold_s = hold_s
-        self._candidates: list[Candidate] = []
+        self._blobs: list[Blob] = []
         self._sampled_s = -np.inf
-        self.network_runs = 0
+        self.runs = 0
 
-    def update(self, hands: Hands) -> list[Candidate] | None:
-        """Returns the candidates in view, or None for a frame that is skipped."""
-        self.network_runs += hands.looked
+    def update(self, hands: Hands) -> list[Blob] | None:
+        """Returns the blobs in view, or None for a frame that is skipped."""
+        self.runs += hands.looked
         if 0 <= hands.time_s - self._sampled_s < SAMPLE_S:
             return None
         self._sampled_s = hands.time_s
-        known, seen = self._candidates, []
+        known, seen = self._blobs, []
         for polygon, hand in zip(hands.outlines_px, hands.survey, strict=True):
             points, centre = polygon.view(np.complex64)[:, 0], centroid(polygon)
-            near = [
-                candidate
-                for candidate in known
-                if abs(candidate.last.centre - centre) < 2 * TREMOR_PX
-            ]
-            candidate = near[0] if near else Candidate(self._hold_s)
-            known = [other for other in known if other is not candidate]
+            near = [blob for blob in known if abs(blob.last.centre - centre) < 2 * TREMOR_PX]
+            blob = near[0] if near else Blob(self._hold_s)
+            known = [other for other in known if other is not blob]
             reaches = extent(points, hands.size_px)
-            candidate.add(Sample(hands.time_s, self.network_runs, points, centre, hand, reaches))
-            seen.append(candidate)
-        self._candidates = seen + [
-            t for t in known if 0 <= hands.time_s - t.last.time_s < MISSING_S
-        ]
+            blob.add(Sample(hands.time_s, self.runs, points, centre, hand, reaches))
+            seen.append(blob)
+        self._blobs = seen + [t for t in known if 0 <= hands.time_s - t.last.time_s < MISSING_S]
         return seen
 
 
-def all_held(candidates: list[Candidate]) -> list[HeldCandidate] | None:
-    held = [one for candidate in candidates if (one := candidate.held())]
-    return held if len(held) == len(candidates) else None
+def all_held(blobs: list[Blob]) -> list[HeldBlob] | None:
+    held = [one for blob in blobs if (one := blob.held())]
+    return held if len(held) == len(blobs) else None

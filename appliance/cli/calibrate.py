@@ -95,7 +95,7 @@ def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> N
 
 def _learn(video: Path, source: Source) -> Calibration:
     from appliance.calibration.from_video import from_recording
-    from appliance.calibration.poses import CalibrationError
+    from appliance.calibration.poses import BadPoses
     from appliance.media.container import count_frames
     from appliance.media.video import read_video
     from appliance.pipeline.frames_to_motion import survey
@@ -105,5 +105,5 @@ def _learn(video: Path, source: Source) -> Calibration:
         try:
             surveys = survey((frame for frame, _ in frames), settings)
             return from_recording(surveys, settings.volume.reversed)
-        except CalibrationError as poor:
+        except BadPoses as poor:
             raise ThereminError(f"{video} gives no calibration. {poor}") from None

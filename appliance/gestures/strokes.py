@@ -30,7 +30,7 @@ class StrokeSegmenter:
     """Collects the hand's positions until it stands still or leaves."""
 
     def __init__(self) -> None:
-        self._positions: list[HandPosition] = []  # each is more than STILL from the one before
+        self._path: list[HandPosition] = []  # each is more than STILL from the one before
         self._stays_s: list[float] = []  # how long the hand stayed at each
         self._seen_s = -math.inf
         self._empty_since_s = math.inf
@@ -38,14 +38,11 @@ class StrokeSegmenter:
 
     @property
     def under_way(self) -> bool:
-        return (
-            bool(self._positions)
-            and separation(self._positions[0], self._positions[-1]) > MIN_REACH
-        )
+        return bool(self._path) and separation(self._path[0], self._path[-1]) > MIN_REACH
 
     def so_far(self) -> Stroke | None:
         """The stroke as it would be if it ended now. A straight entry does not count."""
-        stroke = self._stroke(0, len(self._positions))
+        stroke = self._stroke(0, len(self._path))
         return None if self._arriving and stroke and is_straight(stroke.track) else stroke
 
     def update(self, time_s: float, position: HandPosition | None) -> Stroke | None:
@@ -54,23 +51,21 @@ class StrokeSegmenter:
             self._empty_since_s = min(self._empty_since_s, time_s)
             return self.end() if time_s - self._seen_s > GONE_S else None
         self._seen_s = time_s
-        if not self._positions:
+        if not self._path:
             # A hand that is in view as a recording starts is found a frame or two late.
             self._arriving = time_s - self._empty_since_s > PAUSE_S and position.at_border
-        if not self._positions or separation(self._positions[-1], position) > STILL:
-            self._positions.append(position)
+        if not self._path or separation(self._path[-1], position) > STILL:
+            self._path.append(position)
             self._stays_s.append(0)
-            if time_s - self._positions[0].time_s - self._stays_s[0] > LONGEST_S:
+            if time_s - self._path[0].time_s - self._stays_s[0] > LONGEST_S:
                 self._restart()
             return None
-        stay_s = self._stays_s[-1] = time_s - self._positions[-1].time_s
+        stay_s = self._stays_s[-1] = time_s - self._path[-1].time_s
         if self._arriving and stay_s > PAUSE_S:
             if not self.so_far():
                 self._restart()
             self._arriving = False
-        if len(self._positions) == 1 or stay_s < END_S * min(
-            max(SLOW_PER_S / self._top_speed(), 1), 2
-        ):
+        if len(self._path) == 1 or stay_s < END_S * min(max(SLOW_PER_S / self._top_speed(), 1), 2):
             return None
         stroke = self.so_far()
         self._restart()
@@ -78,19 +73,19 @@ class StrokeSegmenter:
 
     def end(self, out_of_view: bool = True) -> Stroke | None:
         """Ends the stroke, because the hand has left or the frames have ended."""
-        count = len(self._positions)
+        count = len(self._path)
         stroke = self._stroke(0, count)
         pauses = [number for number, stay_s in enumerate(self._stays_s) if stay_s > PAUSE_S]
-        if out_of_view and stroke and pauses and self._positions[-1].at_border:
+        if out_of_view and stroke and pauses and self._path[-1].at_border:
             way_out = self._stroke(pauses[-1], count)
             if way_out and is_straight(way_out.track):
                 stroke = self._stroke(0, pauses[-1] + 1) or way_out._replace(leaving=True)
-        self._positions, self._stays_s = [], []
+        self._path, self._stays_s = [], []
         return stroke
 
     def _restart(self) -> None:
-        self._positions, self._stays_s, self._arriving = (
-            self._positions[-1:],
+        self._path, self._stays_s, self._arriving = (
+            self._path[-1:],
             self._stays_s[-1:],
             False,
         )
@@ -99,11 +94,11 @@ class StrokeSegmenter:
         """The highest speed so far, in hand sizes a second."""
         return max(
             separation(start, end) / max(end.time_s - start.time_s, 1e-3)
-            for start, end in zip(self._positions, self._positions[1:], strict=False)
+            for start, end in zip(self._path, self._path[1:], strict=False)
         )
 
     def _stroke(self, first: int, stop: int) -> Stroke | None:
-        positions = self._positions[first:stop]
+        positions = self._path[first:stop]
         if len(positions) < 2:
             return None
         points = np.array([offset(positions[0], position) for position in positions])

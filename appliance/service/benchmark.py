@@ -11,7 +11,7 @@ from rich.text import Text
 
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
-from appliance.service.ipc.messages import LatencyStage, Reports
+from appliance.service.ipc.messages import Latency, Reports
 from appliance.service.supervisor.main_loop import playing
 from appliance.settings.file.source import Source
 from appliance.storage.paths import app_paths
@@ -47,7 +47,7 @@ def lasting(reports: Iterator[Reports], start: Reports, duration_s: float) -> It
             return
 
 
-def percentile_ms(start: Reports, end: Reports, stage: LatencyStage, percent: float) -> float:
+def percentile_ms(start: Reports, end: Reports, stage: Latency, percent: float) -> float:
     then, now = ((s.vision.timings | s.audio.timings)[stage] for s in (start, end))
     return 1000 * now.since(then).percentile_s(percent)
 
@@ -58,9 +58,9 @@ def summary(start: Reports, end: Reports) -> Group:
     delays = Table(
         "Delay, ms", Column("median", justify="right"), Column("99%", justify="right"), box=None
     )
-    for stage in LatencyStage:
+    for stage in Latency:
         figures = (f"{percentile_ms(start, end, stage, percent):.2f}" for percent in (50, 99))
-        total = stage in (LatencyStage.FRAME_TO_WRITE, LatencyStage.CAPTURE_TO_SOUND)
+        total = stage in (Latency.FRAME_TO_WRITE, Latency.CAPTURE_TO_SOUND)
         delays.add_row(("" if total else "  ") + stage.value, *figures, style="bold" * total)
     return Group(_facts(start, end), "", delays)
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from appliance.cli.options import with_source
 from appliance.devices.camera.drawn_hands import open_drawn_hands
 from appliance.service import benchmark
-from appliance.service.ipc.messages import LatencyStage, Reports
+from appliance.service.ipc.messages import Latency, Reports
 from appliance.settings.file.source import Source
 from tools.bench.clocked_device import DEVICE, clocked_device
 from tools.bench.command import run
@@ -57,7 +57,7 @@ def main(source: Source, minutes: float) -> None:
     for name in start_mb:
         print(f"PSS of {name}: {start_mb[name]:.1f} MB, then {end_mb[name]:.1f} MB")
 
-    late_ms = benchmark.percentile_ms(start, end, LatencyStage.FRAME_TO_WRITE, 99)
+    late_ms = benchmark.percentile_ms(start, end, Latency.FRAME_TO_WRITE, 99)
     period = end.audio.mode.period_frames
     first_mb, last_mb = sum(start_mb.values()), sum(end_mb.values())
     # A library's share of PSS rises whenever another program that had loaded it exits.

@@ -19,7 +19,7 @@ from appliance.sound.cues import Cue
 REPORT_EVERY_S = 0.1
 
 
-class LatencyStage(Enum):
+class Latency(Enum):
     CAMERA = "Camera: capture to frame in"
     DECODE = "Wake-up and decoding"
     TRACK = "Tracking"
@@ -30,10 +30,10 @@ class LatencyStage(Enum):
     CAPTURE_TO_SOUND = "Capture to sound"
 
 
-Timings = dict[LatencyStage, Histogram]
+Timings = dict[Latency, Histogram]
 
 
-def timings(*stages: LatencyStage) -> Timings:
+def timings(*stages: Latency) -> Timings:
     return {stage: Histogram() for stage in stages}
 
 
@@ -100,9 +100,7 @@ class VisionReport:
     network_cpu_s: float = 0
     cpu_s: float = 0
     timings: Timings = field(
-        default_factory=lambda: timings(
-            LatencyStage.CAMERA, LatencyStage.DECODE, LatencyStage.TRACK
-        )
+        default_factory=lambda: timings(Latency.CAMERA, Latency.DECODE, Latency.TRACK)
     )
 
 
@@ -118,11 +116,11 @@ class AudioReport:
     cpu_s: float = 0
     timings: Timings = field(
         default_factory=lambda: timings(
-            LatencyStage.HANDOVER,
-            LatencyStage.RENDER,
-            LatencyStage.QUEUE,
-            LatencyStage.FRAME_TO_WRITE,
-            LatencyStage.CAPTURE_TO_SOUND,
+            Latency.HANDOVER,
+            Latency.RENDER,
+            Latency.QUEUE,
+            Latency.FRAME_TO_WRITE,
+            Latency.CAPTURE_TO_SOUND,
         )
     )
 

@@ -7,7 +7,7 @@ from appliance.calibration.geometry import Calibration
 from appliance.devices.audio.sound_cards import Card
 from appliance.instrument.readout import readout
 from appliance.service.control.protocol import Fault, Figures, Heard, Subsystem
-from appliance.service.ipc.messages import AudioReport, LatencyStage, VisionReport
+from appliance.service.ipc.messages import AudioReport, Latency, VisionReport
 from appliance.service.supervisor.command_handler import CommandHandler
 
 TOO_DARK = "There is too little light. Aim a lamp at the hands."
@@ -81,16 +81,16 @@ class History:
                 "dropped_per_s": (now.dropped - then.dropped) / span_s,
                 "network_hz": (now.network_runs - then.network_runs) / span_s,
                 "network_ms": 1000 * now.network_cpu_s / max(now.network_runs, 1),
-                "track_ms": _median_ms(then, now, LatencyStage.TRACK),
+                "track_ms": _median_ms(then, now, Latency.TRACK),
             }
         if self._audio:
             figures["delay_ms"] = 1000 * self._audio[-1].delay_s * bool(self._vision)
-            figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], LatencyStage.RENDER)
+            figures["render_ms"] = _median_ms(self._audio[0], self._audio[-1], Latency.RENDER)
         return Figures(**figures, underruns=self._audio[-1].underruns if self._audio else 0)
 
 
 def _median_ms(
-    then: VisionReport | AudioReport, now: VisionReport | AudioReport, stage: LatencyStage
+    then: VisionReport | AudioReport, now: VisionReport | AudioReport, stage: Latency
 ) -> float:
     median_s = now.timings[stage].since(then.timings[stage]).percentile_s(50)
     return 0 if math.isnan(median_s) else 1000 * median_s

@@ -15,7 +15,7 @@ from appliance.service.ipc.messages import (
     REPORT_EVERY_S,
     AudioOrders,
     AudioReport,
-    LatencyStage,
+    Latency,
     Tracked,
 )
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
@@ -129,13 +129,13 @@ class _Writer:
 
     def _measure(self, tracked: Tracked | None, began_s: float, sound_s: float) -> None:
         report, written_s = self.report, time.monotonic()
-        report.timings[LatencyStage.RENDER].add(written_s - began_s)
-        report.timings[LatencyStage.QUEUE].add(sound_s - written_s)
+        report.timings[Latency.RENDER].add(written_s - began_s)
+        report.timings[Latency.QUEUE].add(sound_s - written_s)
         if tracked:
             report.delay_s = sound_s - tracked.captured_s
-            report.timings[LatencyStage.HANDOVER].add(began_s - tracked.sent_s)
-            report.timings[LatencyStage.FRAME_TO_WRITE].add(written_s - tracked.received_s)
-            report.timings[LatencyStage.CAPTURE_TO_SOUND].add(report.delay_s)
+            report.timings[Latency.HANDOVER].add(began_s - tracked.sent_s)
+            report.timings[Latency.FRAME_TO_WRITE].add(written_s - tracked.received_s)
+            report.timings[Latency.CAPTURE_TO_SOUND].add(report.delay_s)
         if written_s - report.time_s >= REPORT_EVERY_S:
             report.time_s, report.cpu_s = written_s, time.process_time()
             self.loop.report(report)

@@ -18,7 +18,7 @@ from appliance.service.control.views import ViewContent
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import (
     REPORT_EVERY_S,
-    LatencyStage,
+    Latency,
     Tracked,
     VisionOrders,
     VisionReport,
@@ -101,9 +101,9 @@ class _VisionLoop:
             )
             report.frames += 1
             report.dropped += dropped
-            report.timings[LatencyStage.CAMERA].add(received_s - frame.time_s)
-            report.timings[LatencyStage.DECODE].add(decoded_s - received_s)
-            report.timings[LatencyStage.TRACK].add(sent_s - decoded_s)
+            report.timings[Latency.CAMERA].add(received_s - frame.time_s)
+            report.timings[Latency.DECODE].add(decoded_s - received_s)
+            report.timings[Latency.TRACK].add(sent_s - decoded_s)
             if sent_s - report.time_s >= REPORT_EVERY_S:
                 self._report(report, moment, sent_s)
                 if loop.poll_orders():
