@@ -8,12 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import ValidationError, convert
 
-from appliance.calibration.geometry import (
-    MAX_IGNORED,
-    MIN_SIZE_RATIO,
-    NARROWEST_FIELD,
-    Calibration,
-)
+from appliance.calibration.geometry import MAX_IGNORED, MIN_SIZE_RATIO, NARROWEST_FIELD, Calibration
 from appliance.calibration.stillness import HeldBlob
 from appliance.errors import ThereminError
 from appliance.vision.layout import BORDER_PX, Reaches, Size, place

@@ -4,13 +4,7 @@ from dataclasses import dataclass
 
 from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.calibration.poses import CUT_OFF, BadPoses, moves, solve, summary
-from appliance.calibration.stillness import (
-    MIN_RUNS,
-    Blob,
-    HeldBlob,
-    StillnessDetector,
-    all_held,
-)
+from appliance.calibration.stillness import MIN_RUNS, Blob, HeldBlob, StillnessDetector, all_held
 from appliance.vision.hands import Hands
 from appliance.vision.layout import Reaches, alike
 

@@ -93,10 +93,7 @@ class Blob:
 def _difference(some: Sequence[Sample], others: Sequence[Sample]) -> float:
     """How far apart the means of two groups of samples are, in units of the allowed tremor."""
     (centre, size), (other_centre, other_size) = (
-        (
-            sum(s.centre for s in group) / len(group),
-            sum(s.hand.size for s in group) / len(group),
-        )
+        (sum(s.centre for s in group) / len(group), sum(s.hand.size for s in group) / len(group))
         for group in (some, others)
     )
     return max(abs(centre - other_centre) / TREMOR_PX, abs(size / other_size - 1) / TREMOR_SHARE)

@@ -14,7 +14,7 @@ from appliance.service.control.client import NotRunning, connected
 from appliance.service.control.protocol import Status
 from appliance.settings.file.source import Source
 from appliance.storage.paths import app_paths
-from appliance.storage.versioned_json import replace_stored, write_calibration
+from appliance.storage.versioned_json import replace_stored, write_stored
 
 
 @click.command()
@@ -79,7 +79,7 @@ def _from_video(video: Path, out: Path | None, force: bool, source: Source) -> N
         inputs = [path for path in (video, source.named) if path]
         with drafted([(out, CALIBRATION)], inputs, force) as drafts:
             calibration = _learn(video, source)
-            write_calibration(drafts[out], calibration)
+            write_stored(drafts[out], calibration)
         say(f"Wrote {out}. The {summary(calibration)}.")
         return
     calibration = _learn(video, source)

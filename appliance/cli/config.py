@@ -12,6 +12,7 @@ from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
 from appliance.settings.editing.backups import SettingsHistory
+from appliance.settings.editing.lost_settings import refusal_for
 from appliance.settings.file import sample as samples
 from appliance.settings.file.entries import Entry, flattened, read_text
 from appliance.settings.file.keys import KEYS
@@ -122,7 +123,7 @@ def check(source: Source) -> None:
     """Find the first mistake in the file. The exit status is 1 if there is one."""
     text = source.read()
     presets, left_out = source.parse(text or "")
-    if refusal := config_notes.refusal(source, text):
+    if refusal := refusal_for(source, text, config_notes.active_state().preset):
         raise ThereminError(refusal)
     verdict = {
         None: "does not exist, so the defaults apply",
@@ -229,5 +230,5 @@ def _played_copies(source: Source) -> list[Path]:
 
 def _say_saved(source: Source, message: str, notes: list[str]) -> None:
     say(" ".join((message, *notes)))
-    if refusal := config_notes.refusal(source, source.read()):
+    if refusal := refusal_for(source, source.read(), config_notes.active_state().preset):
         say(f"It does not play yet. {refusal}", err=True)

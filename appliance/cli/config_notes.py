@@ -8,8 +8,7 @@ from typing import NamedTuple
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
 from appliance.service.supervisor.saved_state import SavedState
-from appliance.settings.editing.backups import SettingsHistory
-from appliance.settings.editing.lost_settings import LossCheck, written
+from appliance.settings.editing.lost_settings import written
 from appliance.settings.file.entries import Entry
 from appliance.settings.file.names import Name, did_you_mean
 from appliance.settings.file.no_effect import why_idle
@@ -31,12 +30,6 @@ def active_state() -> ActiveState:
         return ActiveState(status.preset, status.calibration.startswith("made"), status.config)
     saved = SavedState(app_paths())
     return ActiveState(saved.chosen.preset, saved.calibration.value is not None)
-
-
-def refusal(source: Source, text: str | None) -> str | None:
-    return LossCheck(source, text, SettingsHistory(source.path).last()).refusal(
-        active_state().preset
-    )
 
 
 def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[str]:

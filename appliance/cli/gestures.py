@@ -16,7 +16,7 @@ from appliance.cli.terminal import counted, progress, say, say_columns
 from appliance.errors import ThereminError
 from appliance.gestures import store as storage
 from appliance.gestures.features.examples import Example
-from appliance.media.files import named_as
+from appliance.media.files import check_input, named_as
 from appliance.media.output_kinds import EXPORT
 from appliance.media.overwrite import drafted
 from appliance.settings.file.source import Source
@@ -74,10 +74,11 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     Each line holds the path, the name or `unknown`, and the three likeliest as NAME=DISTANCE, with
     tabs between. A distance under 1 is near enough.
     """
-    from appliance.cli.gestures_sources import GestureReader, check_files
+    from appliance.cli.gestures_sources import GestureReader
     from appliance.gestures.matching.recogniser import Recogniser
 
-    check_files(files)
+    for path in files:
+        check_input(path, "picture or video")
     reader = GestureReader(
         settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).classify
     )

@@ -1,7 +1,7 @@
 """Where the `gestures` commands get their hands: pictures, videos or the running instrument."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -13,7 +13,7 @@ from appliance.gestures.features.examples import Example
 from appliance.gestures.matching.recogniser import Recognition
 from appliance.gestures.teaching import ExampleCollector
 from appliance.media.container import count_frames
-from appliance.media.files import check_input, named_as
+from appliance.media.files import named_as
 from appliance.media.pictures import read_picture
 from appliance.media.video import read_video
 from appliance.pipeline.frames_to_motion import Follower
@@ -82,8 +82,3 @@ def live(
             if reply.uptime_s - last_picture_s > NO_PICTURE_S:
                 why = [fault.message for fault in reply.faults if fault.part is Subsystem.CAMERA]
                 raise ThereminError(f"No picture comes. {[*why, 'See `theremin status`.'][0]}")
-
-
-def check_files(paths: Iterable[Path]) -> None:
-    for path in paths:
-        check_input(path, "picture or video")

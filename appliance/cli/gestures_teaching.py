@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from appliance.cli.gestures_sources import GestureReader, check_files, live
+from appliance.cli.gestures_sources import GestureReader, live
 from appliance.cli.terminal import progress, say
 from appliance.errors import ThereminError
 from appliance.gestures.features.examples import Example, Taught
@@ -11,6 +11,7 @@ from appliance.gestures.matching.conflicts import conflicting_names
 from appliance.gestures.matching.recogniser import Gallery
 from appliance.gestures.store import MAX_EXAMPLES
 from appliance.gestures.teaching import MOVEMENT_EXAMPLES, POSE_S, ExampleCollector
+from appliance.media.files import check_input
 from appliance.service.control.client import connected
 from appliance.settings.schema import Settings
 
@@ -20,7 +21,8 @@ TIMEOUT_S = 30.0
 def from_files(paths: Sequence[Path], settings: Settings) -> list[Example]:
     if len(paths) > MAX_EXAMPLES:
         raise ThereminError(f"A store holds at most {MAX_EXAMPLES} examples. Name fewer files.")
-    check_files(paths)
+    for path in paths:
+        check_input(path, "picture or video")
     reader, examples = GestureReader(settings, Gallery({}).classify), []
     with progress(paths, len(paths), "Learning") as each:
         for path in each:
@@ -34,10 +36,8 @@ def from_files(paths: Sequence[Path], settings: Settings) -> list[Example]:
 
 
 def from_camera(name: str, settings: Settings) -> list[Example]:
-    collector, detector = (
-        ExampleCollector(),
-        GestureReader(settings, Gallery({}).classify).detector(),
-    )
+    collector = ExampleCollector()
+    detector = GestureReader(settings, Gallery({}).classify).detector()
     with connected() as client:
         say(
             f"Show {name} with one hand. Hold a pose for {POSE_S:g} seconds, or make a movement "

@@ -80,9 +80,7 @@ def _joint_creases(x: Field, y: Field, digit: list[Joint], palm_side: bool) -> F
     length = math.dist(middle[:2], tip[:2])
     dx, dy = (tip.x - middle.x) / length, (tip.y - middle.y) / length
     places = [(middle, -0.008, 0.5), (middle, 0.008, 0.6), (last, 0.0, 0.55)]
-    if (
-        palm_side and base.y < -0.3
-    ):  # a finger, not the thumb, has a crease where it leaves the palm
+    if palm_side and base.y < -0.3:  # a finger has a crease where it leaves the palm
         places.append((base, 0.06, 0.6))
     strokes = []
     for joint, ahead, strength in places:

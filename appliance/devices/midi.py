@@ -37,7 +37,7 @@ class MidiPort:
                 output=True, type=PortType.ANY, include_no_export=False, sort=False
             )
             wanted = _plain(name)
-            matches = [port for port in ports if wanted in _plain(_full_name(port))]
+            matches = [port for port in ports if wanted in _plain(":".join(_names(port)))]
             if not matches:
                 known = ", ".join(dict.fromkeys(repr(port.client_name) for port in ports))
                 raise ThereminError(
@@ -79,10 +79,6 @@ class MidiPort:
 
 def _names(port: PortInfo) -> tuple[str, str]:
     return port.client_name or "", port.name
-
-
-def _full_name(port: PortInfo) -> str:
-    return ":".join(_names(port))
 
 
 def _plain(name: str) -> str:

@@ -24,9 +24,7 @@ class Arming:
     def __init__(self, settings: Gestures) -> None:
         self._arm, self._armed_s = folded(settings.arm), settings.armed_s
         self._bound = settings.bound()
-        self._offered: DetectedGesture | None = (
-            None  # the arming pose, until it has been held for long enough
-        )
+        self._offered: DetectedGesture | None = None  # the arming pose, until held for HOLD_S
         self._from_s = self._until_s = -math.inf
 
     def update(

@@ -86,11 +86,8 @@ class GestureDetector:
             self._reported = self._last_position = None
         detected = list(self._stroke_gesture(self._strokes.update(frame.time_s, position)))
         before = self._last_position
-        if (
-            position
-            and may_observe
-            and (not before or position.time_s - before.time_s >= OBSERVE_EVERY_S)
-        ):
+        due = not before or frame.time_s - before.time_s >= OBSERVE_EVERY_S
+        if position and may_observe and due:
             self._last_position = position
             held = not before or _is_still(before, position)
             wanted = held or (self._strokes.under_way and not self._moving_shape)
@@ -139,22 +136,16 @@ class GestureDetector:
         if stroke or not again:
             if reported and observation.recognition.name and not again:
                 self._changed_s = position.time_s
-            yield DetectedGesture(
-                Example(observation.silhouette),
-                observation.recognition,
-                self._held_since_s,
-                again=again,
-            )
+            example, since_s = Example(observation.silhouette), self._held_since_s
+            yield DetectedGesture(example, observation.recognition, since_s, again=again)
 
     def _extend_run(self, observation: Observation) -> None:
         """One outlier does not end a run, but starts a new one if the next agrees with it."""
         run, outlier, self._outlier = self._run, self._outlier, None
         if run:
             recent, first = list(run)[-2:][0].position, run[0].position
-            if (
-                not _is_still(recent, observation.position)
-                or separation(first, observation.position) > MIN_REACH
-            ):
+            now = observation.position
+            if not _is_still(recent, now) or separation(first, now) > MIN_REACH:
                 run.clear()
                 outlier = None
         if run and _alike(run[-1], observation):
@@ -162,14 +153,10 @@ class GestureDetector:
         elif len(run) > 1 and not outlier:
             self._outlier = observation
         else:
-            begun = (
-                [outlier, observation]
-                if run and outlier and _alike(outlier, observation)
-                else [observation]
-            )
+            kept = [outlier] if run and outlier and _alike(outlier, observation) else []
             run.clear()
-            run.extend(begun)
-            self._held_since_s, self._settled = begun[0].position.time_s, False
+            run.extend([*kept, observation])
+            self._held_since_s, self._settled = run[0].position.time_s, False
 
 
 def _is_still(earlier: HandPosition, position: HandPosition) -> bool:

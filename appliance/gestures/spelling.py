@@ -22,10 +22,7 @@ class Speller:
                 self.text += (" " if paused else "") + detected.name
                 self._signed_s = detected.stroke.end_s if detected.stroke else detected.start_s
         held = detector.held
-        if (
-            held
-            and held[-1].recognition.name
-            and held[0].position.time_s - self._signed_s < self._pause_s
-        ):
+        named = held and held[-1].recognition.name
+        if named and held[0].position.time_s - self._signed_s < self._pause_s:
             self._signed_s = held[-1].position.time_s
         return self.text[before:]

@@ -84,11 +84,7 @@ class StrokeSegmenter:
         return stroke
 
     def _restart(self) -> None:
-        self._path, self._stays_s, self._arriving = (
-            self._path[-1:],
-            self._stays_s[-1:],
-            False,
-        )
+        self._path, self._stays_s, self._arriving = self._path[-1:], self._stays_s[-1:], False
 
     def _top_speed(self) -> float:
         """The highest speed so far, in hand sizes a second."""

@@ -121,15 +121,10 @@ class KalmanPredictor:
             )
 
         noise_scale = PROCESS_NOISE * math.sqrt(elapsed_s)
-        noise_gains = p, q, r = (
-            noise_scale * elapsed_s**2 / 6,
-            noise_scale * elapsed_s / 2,
-            noise_scale,
-        )
+        p, q, r = noise_scale * elapsed_s**2 / 6, noise_scale * elapsed_s / 2, noise_scale
         moved = map(step, *map(step, *self._covariance))
         covariance = [
-            (x + k * p, v + k * q, a + k * r)
-            for (x, v, a), k in zip(moved, noise_gains, strict=True)
+            (x + k * p, v + k * q, a + k * r) for (x, v, a), k in zip(moved, (p, q, r), strict=True)
         ]
         x, v, a = step(*self._state)
         total = covariance[0][0] + noise * noise
@@ -149,12 +144,10 @@ class KalmanPredictor:
         # Movement is judged by displacement from the resting value, so a small vibrato counts.
         self._resting += (value - self._resting) * -math.expm1(-elapsed_s / REST_S)
         away = value - self._resting
-        displacement = (
-            min(abs(away) / (REST_DISPLACEMENT * math.sqrt(math.hypot(noise, MIN_NOISE))), 3) ** 4
-        )
-        self._displacement = max(
-            displacement, self._displacement * math.exp(-2 * elapsed_s / DISPLACEMENT_S)
-        )
+        threshold = REST_DISPLACEMENT * math.sqrt(math.hypot(noise, MIN_NOISE))
+        displacement = min(abs(away) / threshold, 3) ** 4
+        decayed = self._displacement * math.exp(-2 * elapsed_s / DISPLACEMENT_S)
+        self._displacement = max(displacement, decayed)
         moving = self._displacement / (1 + self._displacement) * 82 / 81  # scaled to reach 1 at 81
         confidence *= moving
         return Kinematics(

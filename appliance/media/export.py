@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.calibration.geometry import Calibration
-from appliance.media import output_kinds
 from appliance.media.midi_file import midi_writer
+from appliance.media.output_kinds import MIDI, OVERLAY, TRACE, WAV
 from appliance.media.overlay import overlay_writer
 from appliance.media.overwrite import drafted
 from appliance.media.trace import trace_writer
@@ -23,12 +23,7 @@ class Outputs(NamedTuple):
     midi: Path | None = None
 
 
-_KINDS = (
-    output_kinds.WAV,
-    output_kinds.TRACE,
-    output_kinds.OVERLAY,
-    output_kinds.MIDI,
-)  # in the order of `Outputs`
+_KINDS = WAV, TRACE, OVERLAY, MIDI  # in the order of `Outputs`
 
 
 class Summary(NamedTuple):

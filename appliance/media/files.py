@@ -42,7 +42,8 @@ def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dic
     """
     with contextlib.ExitStack() as removals:
         drafts = make_drafts(removals, outputs, inputs)
-        with _write_errors(_listed(outputs)) if outputs else contextlib.nullcontext():
+        others = " and the other outputs" if outputs[1:] else ""
+        with _write_errors(f"{outputs[0]}{others}") if outputs else contextlib.nullcontext():
             yield drafts
             for output, draft in drafts.items():
                 draft.replace(os.path.realpath(output))
@@ -94,10 +95,6 @@ def _check_replaceable(output: Path, read: set[tuple[int, int]]) -> None:
         raise ThereminError(f"{output} is an input, and would be overwritten. Write elsewhere.")
     # Renaming needs only the folder's permission, and would pass over a write-protected file.
     output.open("ab").close()
-
-
-def _listed(outputs: Sequence[Path]) -> str:
-    return f"{outputs[0]} and the other outputs" if outputs[1:] else str(outputs[0])
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -46,10 +46,8 @@ class GainRamp(Ramp):
 
     def set_target(self, target: float) -> None:
         if target != self.target:
-            self.target, self.left = (
-                target,
-                self._rise_length if target > self.value else self.length,
-            )
+            self.target = target
+            self.left = self._rise_length if target > self.value else self.length
 
     def _between(self, to_go: Samples) -> Samples:
         if self.target > self.value:

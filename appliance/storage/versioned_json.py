@@ -98,7 +98,3 @@ def _writing(path: Path) -> Iterator[None]:
 
 def read_calibration(path: Path) -> Calibration:
     return read_stored(path, Calibration, "Calibrate again.")
-
-
-def write_calibration(path: Path, calibration: Calibration) -> None:
-    write_stored(path, calibration)

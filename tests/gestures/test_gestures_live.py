@@ -1,6 +1,5 @@
 """Gestures before the running camera: arming, actions, and the commands that are its clients."""
 
-import time
 from contextlib import closing
 from functools import cache
 
@@ -9,7 +8,6 @@ import pytest
 from msgspec import msgpack
 
 from appliance import commands
-from appliance.gestures.actions import bound_command
 from appliance.gestures.features.examples import Example
 from appliance.gestures.store import add, changing, read_store
 from appliance.service.workers.gesture_thread import LiveGestures
@@ -41,13 +39,14 @@ class GestureRig:
     def show(self, seen, seconds=None):
         for frame, hands in seen[: seconds and round(seconds * FPS)]:
             self.time_s += 1 / FPS
-            self.live_gestures.update(Frame(self.time_s, frame.bgr), hands)
-            latest = self.live_gestures.latest
-            if latest and latest.serial not in [gesture.serial for _, gesture in self.told]:
-                self.told.append((self.time_s, latest))
-            while self.live_gestures._worker.waiting:
-                time.sleep(0.001)
+            if gesture := self.live_gestures.update(Frame(self.time_s, frame.bgr), hands):
+                self.told.append((self.time_s, gesture))
+            until(lambda: not self.live_gestures._worker.waiting, 0.001)
         return self
+
+    @property
+    def latest(self):
+        return self.told[-1][1]
 
     @property
     def commands(self):
@@ -67,7 +66,7 @@ def test_an_armed_pose_commands_once_within_half_a_second(live):
     live.show(shot("fist"), 0.6).show(shot("two"), 0.6)
     assert live.commands == ["fist"]
     assert [time_s - began_s < 0.5 for time_s, gesture in live.told if gesture.commanding] == [True]
-    assert live.live_gestures.latest.name == "two"
+    assert live.latest.name == "two"
 
 
 @pytest.mark.parametrize(
@@ -78,7 +77,7 @@ def test_an_armed_pose_commands_once_within_half_a_second(live):
 def test_arming_lapses(live, arming_s, between, between_s):
     live.show(shot("horns"), arming_s).show(shot(*between, seconds=1.4), between_s)
     live.show(shot("fist"), 0.6)
-    assert (live.live_gestures.latest.name, live.commands) == ("fist", [])
+    assert (live.latest.name, live.commands) == ("fist", [])
 
 
 def test_an_armed_movement_commands(live):
@@ -92,8 +91,8 @@ def test_an_armed_movement_commands(live):
 def test_nothing_is_watched_while_gestures_are_off():
     with closing(LiveGestures(Settings(), app_paths().gestures)) as live_gestures:
         assert GestureRig(live_gestures).show(shot("horns")).told == []
-    assert bound_command("fist", Settings()) is None
-    assert bound_command("fist", ON) == commands.Mute()
+    assert Settings().gestures.command_for("fist") is None
+    assert ON.gestures.command_for("fist") == commands.Mute()
 
 
 def test_playing_and_resting_trigger_nothing():
@@ -109,13 +108,13 @@ def test_playing_and_resting_trigger_nothing():
 
 
 def test_a_correction_is_learnt_by_the_running_service(live, theremin):
-    last = live.show(shot("shaka"), 0.5).live_gestures.latest
+    last = live.show(shot("shaka"), 0.5).latest
     assert last.name is None
     for name in ("slip", "call me"):
         with scripted(status(gesture=last)):
             assert f"is now {name}" in theremin("gestures", "correct", name).out
     assert list(read_store(app_paths().gestures)) == ["call me"]
-    assert live.show(shot("shaka")).live_gestures.latest.name == "call me"
+    assert live.show(shot("shaka")).latest.name == "call me"
 
 
 def test_a_correction_needs_a_gesture(refusal):
@@ -127,9 +126,7 @@ def test_problems_are_told_until_they_are_cured(live):
     def problem():
         return live.show(shot(), 0.6).live_gestures.problem or ""
 
-    example = msgpack.decode(
-        live.show(shot("shaka"), 0.5).live_gestures.latest.example, type=Example
-    )
+    example = msgpack.decode(live.show(shot("shaka"), 0.5).latest.example, type=Example)
     live.live_gestures.configure(Settings(gestures=Gestures(True, actions={"call": "calibrate"})))
     until(lambda: "'call', which has not been taught" in problem())
     app_paths().gestures.parent.mkdir()
@@ -186,7 +183,7 @@ def test_a_movement_is_taught_from_the_camera_without_the_way_back(theremin):
 )
 def test_actions_are_spelt_as_people_would(action, command):
     settings = Settings(gestures=Gestures(True, actions={"My Wave": action}))
-    assert bound_command("my wave", settings) == command
+    assert settings.gestures.command_for("my wave") == command
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from appliance.demo.scene import Placing
 from appliance.storage.paths import app_paths
-from appliance.storage.versioned_json import read_calibration, write_calibration
+from appliance.storage.versioned_json import read_calibration, write_stored
 from tests.fakes.control_socket import PLAYING, scripted, sound, view
 from tests.support.audio_analysis import WavAnalysis
 from tests.support.paths import STORED
@@ -85,7 +85,7 @@ def test_a_replay_follows_the_take_and_not_todays_settings(record, replayed):
 def test_the_command_line_wins_over_the_take(record, replayed, theremin):
     record((LOW | {"tuning.octave": 1}, FIELD))
     Path("other.toml").write_text("[tuning]\nlowest = 'A4'\nhighest = 'A6'\n")
-    write_calibration(Path("field.json"), replace(FIELD, low_edge=0.55, high_edge=0.95))
+    write_stored(Path("field.json"), replace(FIELD, low_edge=0.55, high_edge=0.95))
     assert replayed("--set", "tuning.octave=0") == [-18]
     assert replayed("--preset", "bass", "--set", "voice.name=sine") == [-30]
     assert replayed("--config", "other.toml") == [6]

@@ -6,7 +6,7 @@ import pytest
 
 from appliance.service.supervisor.saved_state import SavedState
 from appliance.storage.paths import app_paths
-from appliance.storage.versioned_json import read_calibration, write_calibration
+from appliance.storage.versioned_json import read_calibration, write_stored
 from tests.support.paths import STORED
 from tests.support.videos import noise, write_video
 
@@ -56,7 +56,7 @@ def test_each_unreadable_calibration_is_kept_with_its_permissions(calibrate_over
 
 
 def test_a_reset_and_its_undoing_keep_a_calibration_private():
-    write_calibration(app_paths().calibration, FOUND)
+    write_stored(app_paths().calibration, FOUND)
     app_paths().calibration.chmod(0o600)
     saved = SavedState(app_paths())
     for in_use, reset in ((None, FOUND), (FOUND, None)):

@@ -14,8 +14,7 @@ from appliance.errors import ThereminError
 from appliance.service.control.client import NotRunning, connected
 from appliance.service.control.protocol import Subsystem
 from appliance.service.supervisor.instance_lock import instance_lock
-from appliance.settings.editing.backups import SettingsHistory
-from appliance.settings.editing.lost_settings import LossCheck
+from appliance.settings.editing.lost_settings import refusal_for
 from appliance.settings.file.keys import KEYS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.source import Source
@@ -27,7 +26,7 @@ from appliance.storage.paths import BOX, app_paths
 def examine(source: Source) -> Iterator[Finding]:
     try:
         settings = source.settings()
-        mistake = LossCheck(source, source.read(), SettingsHistory(source.path).last()).refusal()
+        mistake = refusal_for(source, source.read())
     except ThereminError as error:
         settings, mistake = Source(None, source.assignments).parse("").presets[PLAIN], str(error)
     for finding in _findings(source, settings, mistake):

@@ -55,13 +55,7 @@ def devices(watched: ServiceSample, settings: Settings) -> Iterator[Finding]:
         yield findings.coral(status.network, settings)
     else:
         yield note("Coral", "Not checked without a picture.")
-    for part in (
-        Subsystem.STORAGE,
-        Subsystem.CALIBRATION,
-        Subsystem.RECORDING,
-        Subsystem.OUTPUTS,
-        Subsystem.GESTURES,
-    ):
+    for part in map(Subsystem, ("storage", "calibration", "recording", "outputs", "gestures")):
         if message := watched.fault(part):
             yield problem(part.value, message)
     if status.last_fault and status.last_fault not in status.faults:

@@ -15,7 +15,7 @@ from appliance.errors import ThereminError
 from appliance.media.output_kinds import TAKE
 from appliance.media.overwrite import check_outputs
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import FrameView, SoundChunk, Status
+from appliance.service.control.protocol import FrameView, Status, Update
 from appliance.system.signals import StopFlag
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Take:
             return "A WAV holds no more. Start another take."
         return None
 
-    def _add(self, reply: Status | FrameView | SoundChunk, show: Callable[[float], None]) -> bool:
+    def _add(self, reply: Update, show: Callable[[float], None]) -> bool:
         """True once the take is complete."""
         if isinstance(reply, Status):
             return self._tick(reply.uptime_s, show)
@@ -115,13 +115,9 @@ class Take:
                 os.fsync(file.fileno())
 
 
-def _buffered(
-    replies: Iterator[Status | FrameView | SoundChunk], stop: StopFlag
-) -> Iterator[Status | FrameView | SoundChunk]:
+def _buffered(replies: Iterator[Update], stop: StopFlag) -> Iterator[Update]:
     """Reads replies on a thread, since an SD card can stall and the service does not wait."""
-    waiting: queue.Queue[Status | FrameView | SoundChunk | Exception] = queue.Queue(
-        10 * MAX_WAITING
-    )
+    waiting: queue.Queue[Update | Exception] = queue.Queue(10 * MAX_WAITING)
 
     def read() -> None:
         try:

@@ -5,7 +5,7 @@ The sources are imported late, so that OpenCV and PyAV load only in the process 
 
 import os
 import stat
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from appliance.devices.camera.interface import HINT, CameraStream, NoCameraError, not_a_camera
@@ -29,9 +29,11 @@ def open_camera(settings: Camera) -> AbstractContextManager[CameraStream]:
 
         return open_webcam(source, settings.mains_hz)
     if stat.S_ISREG(kind):
-        from appliance.devices.camera.video_file import open_recording
+        from appliance.devices.camera.replay import replay
+        from appliance.media.video import read_video
 
-        return open_recording(source)
+        frames = (frame for frame, _ in read_video(source))
+        return nullcontext(CameraStream(f"{str(source)!r}, replayed", replay(frames)))
     raise not_a_camera(settings.device)
 
 

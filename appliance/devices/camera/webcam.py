@@ -41,9 +41,9 @@ def find_webcam() -> Path | None:
     for path in map(Path, sorted(glob("/dev/video*"), key=lambda name: (len(name), name))):
         try:
             with _translated_errors(path), _opened(path) as fd:
-                capabilities = _capabilities(fd)
-                usb = v4l2.arr_to_str(capabilities.bus_info).startswith("usb-")
-                if usb and _captures_video(capabilities) and _readable(fd):
+                info = _capabilities(fd)
+                usb = v4l2.arr_to_str(info.bus_info).startswith("usb-")
+                if usb and _captures_video(info) and _readable(fd):
                     return path
         except ThereminError as error:
             if isinstance(error.__cause__, PermissionError):
@@ -58,8 +58,8 @@ def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[CameraStream]:
     with ExitStack() as stack:
         with _translated_errors(path):
             fd = stack.enter_context(_opened(path))
-            capabilities = _capabilities(fd)
-            if not _captures_video(capabilities):
+            info = _capabilities(fd)
+            if not _captures_video(info):
                 raise not_a_camera(str(path))
             mode = set_mode(fd, _choose(fd, path))
             stream = stack.enter_context(streaming(fd))
@@ -68,7 +68,7 @@ def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[CameraStream]:
             if mains_hz:
                 flicker = POWER_LINE[mains_hz]
                 stack.enter_context(_control(fd, v4l2.V4L2_CID_POWER_LINE_FREQUENCY, flicker))
-        name, darkness = v4l2.arr_to_str(capabilities.card), DarknessDetector()
+        name, darkness = v4l2.arr_to_str(info.card), DarknessDetector()
         yield CameraStream(
             f"{name} ({path}), {mode}",
             _captures(stream, mode, path),
@@ -87,19 +87,15 @@ def _opened(path: Path) -> Iterator[int]:
 
 
 def _capabilities(fd: int) -> Any:
-    capabilities = v4l2.v4l2_capability()
+    info = v4l2.v4l2_capability()
     with suppress(OSError):  # any other kind of device refuses, and so has no capabilities
-        ioctl(fd, v4l2.VIDIOC_QUERYCAP, capabilities)
-    return capabilities
+        ioctl(fd, v4l2.VIDIOC_QUERYCAP, info)
+    return info
 
 
-def _captures_video(capabilities: Any) -> bool:
+def _captures_video(info: Any) -> bool:
     # Each webcam also has a node that delivers only metadata, usually the next number.
-    own = (
-        capabilities.device_caps
-        if capabilities.capabilities & v4l2.V4L2_CAP_DEVICE_CAPS
-        else capabilities.capabilities
-    )
+    own = info.device_caps if info.capabilities & v4l2.V4L2_CAP_DEVICE_CAPS else info.capabilities
     return bool(own & NEEDED == NEEDED)
 
 

@@ -8,9 +8,7 @@ import numpy as np
 from appliance.gestures.features.examples import MIN_PX, SIDE_PX
 from appliance.vision.frame import Picture
 
-RMS_RADIUS_PX = (
-    19  # the rms distance from the middle; a pointing finger reaches nearly three times it
-)
+RMS_RADIUS_PX = 19  # a pointing finger reaches nearly three times as far from the middle
 
 
 def normalised(mask: Picture) -> bytes | None:

@@ -42,9 +42,7 @@ def built_in() -> Taught:
     for wide, lean_deg in product((1.2, 1.5), range(0, 180, 45)):
         lump = np.zeros((120, 120), np.uint8)
         masks["fist"].append(cv2.ellipse(lump, ((60, 60), (60 * wide, 60), lean_deg), (1,), -1))
-    masks[UNKNOWN] += [
-        _mask(HandPose(0, thumb), True, 0) for thumb in (-0.3, 0.2, 1)
-    ]  # a flat hand
+    masks[UNKNOWN] += [_mask(HandPose(0, out), True, 0) for out in (-0.3, 0.2, 1)]  # flat hands
     masks[UNKNOWN] += [_cupped(*ends_deg) for ends_deg in product((110, 150), (-60, -100, -135))]
     turns = np.linspace(0, 2 * math.pi, 100)
     swings, flat = np.sin(2.5 * turns), 0 * turns

@@ -12,11 +12,10 @@ from appliance.service.control.protocol import (
     LARGEST_REPLY_BYTES,
     Answer,
     AskStatus,
-    FrameView,
     Reply,
     Request,
-    SoundChunk,
     Status,
+    Update,
     Watch,
 )
 from appliance.storage.paths import BOX, app_paths
@@ -43,9 +42,7 @@ class Client:
     def status(self) -> Status:
         return next(reply for reply in self._exchange(AskStatus()) if isinstance(reply, Status))
 
-    def watch(
-        self, views_hz: float = 0, sound: bool = False
-    ) -> Iterator[Status | FrameView | SoundChunk]:
+    def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Update]:
         """Yields replies without end. A client that falls behind loses the oldest."""
         replies = self._exchange(Watch(views_hz, sound))
         return (reply for reply in replies if not isinstance(reply, Answer))

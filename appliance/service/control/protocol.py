@@ -17,9 +17,8 @@ _DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints t
 class Watch(Struct, frozen=True, tag=True):
     """Asks for a status ten times a second from now on, and optionally pictures and sound."""
 
-    views_hz: Annotated[float, Meta(ge=0)] = (
-        0  # at most; infinity asks for every frame that the board can spare
-    )
+    # At most. Infinity asks for every frame that the board can spare.
+    views_hz: Annotated[float, Meta(ge=0)] = 0
     sound: bool = False
 
 
@@ -133,4 +132,5 @@ class SoundChunk(Struct, frozen=True, tag="Sound"):
     samples: bytes  # float32
 
 
-Reply = Answer | Status | FrameView | SoundChunk
+Update = Status | FrameView | SoundChunk  # what a watching client receives
+Reply = Answer | Update

@@ -23,6 +23,7 @@ from appliance.service.control.protocol import (
     Request,
     SoundChunk,
     Status,
+    Update,
     Watch,
 )
 from appliance.system.rate_limit import RateLimiter
@@ -79,7 +80,7 @@ class Server:
         self._listener.listen()
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
-    def publish(self, reply: Status | FrameView | SoundChunk) -> None:
+    def publish(self, reply: Update) -> None:
         packet = msgpack.encode(reply)
         for client in self._clients[:]:
             if client.watch and _wants(client, client.watch, reply):

@@ -32,7 +32,7 @@ class _ViewDetails(Struct):
 def pack(viewed: ViewContent) -> FrameView:
     frame, hands, motion = viewed.moment
     seen = _ViewDetails(hands, motion, without_gestures(viewed.settings), viewed.calibration)
-    packed = msgpack.encode(seen, enc_hook=_plain)
+    packed = msgpack.encode(seen, enc_hook=lambda array: array.tolist())
     for quality in (92, 70, 30):  # only a very noisy picture needs the lower ones
         jpeg = cv2.imencode(".jpg", frame.bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
         if len(jpeg) + len(packed) < 0.98 * LARGEST_REPLY_BYTES:
@@ -47,7 +47,3 @@ def unpack(view: FrameView) -> ViewContent:
     bgr = np.asarray(cv2.imdecode(np.frombuffer(view.jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
     moment = Moment(Frame(view.time_s, bgr), seen.hands, seen.motion)
     return ViewContent(moment, seen.settings, seen.calibration)
-
-
-def _plain(value: np.ndarray | np.generic) -> object:
-    return value.tolist()

@@ -44,6 +44,7 @@ class CommandHandler:
         """`preset` is for this run only, until the player chooses another."""
         self._saved, self._reloader, self._recorder = saved, reloader, recorder
         self._sends, self._passing_preset = sends, preset
+        self.choose = saved.choose
         self.octave_shift = 0
         self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
@@ -68,9 +69,6 @@ class CommandHandler:
             return settings
         octave = min(max(settings.tuning.octave + self.octave_shift, -MAX_SHIFT), MAX_SHIFT)
         return replace(settings, tuning=replace(settings.tuning, octave=octave))
-
-    def choose(self, **changes: object) -> None:
-        self._saved.choose(**changes)
 
     def sound(self, cue: Cue) -> None:
         number = self.cues[-1][0] + 1 if self.cues else 0

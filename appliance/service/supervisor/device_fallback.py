@@ -21,11 +21,8 @@ class DeviceFallback:
         return self.problem is not None and not self.working
 
     def applied(self, wanted: Settings) -> Settings:
-        return (
-            self._with_device_of(wanted, self.last_good)
-            if self.problem and self.last_good
-            else wanted
-        )
+        fallback = self.last_good if self.problem else None
+        return self._with_device_of(wanted, fallback) if fallback else wanted
 
     def follow(self, monitor: WorkerMonitor, wanted: Settings) -> None:
         """Notes whether the device works. Reports about earlier orders are ignored."""

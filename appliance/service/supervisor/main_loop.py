@@ -11,7 +11,6 @@ from appliance.commands import Command, Record
 from appliance.devices.camera.factory import open_camera
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
-from appliance.gestures.actions import bound_command
 from appliance.service.control.protocol import (
     Answer,
     AskStatus,
@@ -193,9 +192,7 @@ class Supervisor:
     def _follow_gesture(self, gesture: Gesture) -> None:
         log.debug("Gesture: %s, commanding: %s.", gesture.name, gesture.commanding)
         self._gesture, handler = gesture, self.handler
-        command = (
-            bound_command(gesture.name or "", handler.settings) if gesture.commanding else None
-        )
+        command = gesture.commanding and handler.settings.gestures.command_for(gesture.name)
         if gesture.arming:
             handler.sound(Cue.ARMED)
         # The recorder gives its own cue, once it knows that the take has begun.

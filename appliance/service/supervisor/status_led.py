@@ -7,10 +7,6 @@ from appliance.devices.panel.led_patterns import LedSignal
 from appliance.service.control.protocol import Status, Subsystem
 
 REFUSAL_S = 4.0  # how long the LED shows a refused calibration
-STEP_LIGHTS = {
-    CalibrationStep.LOW_POSE: LedSignal.LOW_POSE,
-    CalibrationStep.HIGH_POSE: LedSignal.HIGH_POSE,
-}
 FAULT_LIGHTS = {
     Subsystem.SOUND: LedSignal.SOUND_FAULT,
     Subsystem.CAMERA: LedSignal.CAMERA_FAULT,
@@ -34,11 +30,9 @@ class StatusLed:
             self._refused_s = status.uptime_s
         self._progress = progress
         if status.state == "calibrating":
-            return (
-                STEP_LIGHTS.get(progress.step, LedSignal.HANDS_AWAY)
-                if progress
-                else LedSignal.HANDS_AWAY
-            )
+            if progress and not progress.ended:
+                return LedSignal[progress.step.name]
+            return LedSignal.HANDS_AWAY
         if status.uptime_s - self._refused_s < REFUSAL_S:
             return LedSignal.REFUSED
         # A mute is shown before any fault that leaves the instrument playing.

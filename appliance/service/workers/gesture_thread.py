@@ -33,7 +33,6 @@ class LiveGestures:
     """Passes one-handed frames to the gesture thread, and collects what it finds."""
 
     def __init__(self, settings: Settings, store: Path) -> None:
-        self.latest: Gesture | None = None
         self.problem: str | None = None
         self._worker = _GestureThread(settings, store)
         self._passed_s, self._playing = -math.inf, False
@@ -66,7 +65,6 @@ class LiveGestures:
             gesture, interruptions = worker.found.popleft()
             # A slow board must not act on an old gesture in the middle of the next phrase.
             if interruptions == worker.interruptions:
-                self.latest = gesture
                 return gesture
         return None
 
@@ -114,11 +112,8 @@ class _GestureThread(threading.Thread):
         if not self._parts or interruptions != self.interruptions:
             return
         if broken or not self._detection or self._detection[2] != interruptions:
-            self._detection = (
-                GestureDetector(*self._parts),
-                Arming(self.settings.gestures),
-                interruptions,
-            )
+            arming = Arming(self.settings.gestures)
+            self._detection = GestureDetector(*self._parts), arming, interruptions
         detector, arming, _ = self._detection
         detected = detector.update(frame, hands, may_observe=not self.waiting)
         for event in arming.update(frame.time_s, detected, detector):

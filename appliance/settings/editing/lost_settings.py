@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 
 from appliance.errors import ThereminError
+from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.file.documents import BYTE_ORDER_MARK, Parts
 from appliance.settings.file.entries import Entry, file_entries
 from appliance.settings.file.keys import KEYS
@@ -77,6 +78,11 @@ class LossCheck:
 
     def _rises(self, name: Name) -> bool:
         return _level_db(self._new, name) > _level_db(self._old, name)
+
+
+def refusal_for(source: Source, text: str | None, chosen: str = PLAIN) -> str | None:
+    """`LossCheck.refusal` against the last version of this file that played."""
+    return LossCheck(source, text, SettingsHistory(source.path).last()).refusal(chosen)
 
 
 def written(source: Source, text: str | None) -> dict[Parts, Entry]:

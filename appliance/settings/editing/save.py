@@ -8,7 +8,7 @@ from pathlib import Path
 
 from appliance.errors import ThereminError
 from appliance.settings.editing.backups import SettingsHistory
-from appliance.settings.editing.lost_settings import LossCheck
+from appliance.settings.editing.lost_settings import LossCheck, refusal_for
 from appliance.settings.editing.toml_edit import with_value
 from appliance.settings.file.documents import Parts
 from appliance.settings.file.entries import read_text
@@ -62,7 +62,7 @@ def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> 
 def check(source: Source, text: str) -> None:
     """Raises the reason, if the instrument would not play this text."""
     source.parse(text)
-    if refusal := LossCheck(source, text, SettingsHistory(source.path).last()).refusal():
+    if refusal := refusal_for(source, text):
         raise ThereminError(refusal)
 
 

@@ -58,7 +58,8 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
     parts = [*parts[0].split("."), *parts[1:]]  # "tuning.lowest", in quotes
     if table and len(parts) == 1:
         if parts[0].lower() not in SECTIONS:
-            hint = suggestion(parts[0], [*SECTIONS, PRESETS], "sections")
+            known = [*SECTIONS, PRESETS]
+            hint = did_you_mean(parts[0], known) or f"The sections are {', '.join(known)}."
             raise ThereminError(f"there is no section [{brief(parts[0])}]. {hint}")
         return Name(preset, parts[0].lower())
     key = KEYS.get(".".join(parts[:2]).lower())
@@ -70,10 +71,6 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
             f"Set it under [{key.section}]."
         )
     return Name(preset, key.section, key, _own_name(parts[2]) if parts[2:] else None)
-
-
-def suggestion(wrong: str, known: Sequence[str], plural: str) -> str:
-    return did_you_mean(wrong, known) or f"The {plural} are {', '.join(known)}."
 
 
 def did_you_mean(wrong: str, known: Iterable[str], cutoff: float = 0.6) -> str:

@@ -38,12 +38,8 @@ def sample() -> str:
             if key.is_table:
                 lines += [f"[{key.name}]", *(f"#{line}" for line in _rows(key.default)), ""]
             else:
-                lines += [_commented_default(key), ""]
+                lines += [f"#{key.field} = {as_toml(key.default)}", ""]
     return "\n".join(lines) + CLOSING
-
-
-def _commented_default(key: Key) -> str:
-    return f"#{key.field} = {as_toml(key.default)}"
 
 
 def shown(presets: Presets, chosen: str | None = None) -> str:

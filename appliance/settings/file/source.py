@@ -11,8 +11,6 @@ from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.schema import Settings
 from appliance.storage.paths import app_paths
 
-__all__ = ["Presets", "Source", "find_preset"]
-
 
 class Source(NamedTuple):
     """The settings file, the preset and the `--set` assignments that a command was given."""

@@ -29,7 +29,8 @@ def checked(name: Name, value: object) -> object:
     if tuple in key.kinds and isinstance(value, str):
         with suppress(ValueError):
             value = list(_numbers(_split(name, value)))
-    if isinstance(value, str | list) and len(value) > (most := _longest(value)):
+    most = LONGEST_TEXT if isinstance(value, str) else LONGEST_LIST
+    if isinstance(value, str | list) and len(value) > most:
         raise ThereminError(f"{name} is too long. It may have a length of {most}.")
     with suppress(ValueError, KeyError, OverflowError, RecursionError):
         return _text(value) if name.item else _converted(key, value)
@@ -59,10 +60,6 @@ def as_toml(value: object) -> str:
 
 def as_toml_key(*parts: str) -> str:
     return ".".join(p if re.fullmatch(r"[\w-]+", p, re.ASCII) else as_toml(p) for p in parts)
-
-
-def _longest(value: str | list) -> int:
-    return LONGEST_TEXT if isinstance(value, str) else LONGEST_LIST
 
 
 def _converted(key: Key, value: object) -> object:

@@ -52,6 +52,9 @@ class Gestures(Struct, frozen=True):
         commands = {folded(name): command_of(action) for name, action in self.actions.items()}
         return {name: command for name, command in commands.items() if command}
 
+    def command_for(self, gesture: str | None) -> Command | None:
+        return self.bound().get(folded(gesture)) if gesture and self.enabled else None
+
     def in_use(self) -> frozenset[str]:
         """The folded names of the gestures that arm or act."""
         return frozenset({folded(self.arm), *self.bound()} if self.enabled else ())

@@ -58,10 +58,8 @@ class Oscillator:
         self._rate_hz = rate_hz
         highest_cents = min(HIGHEST_CENTS, 1200 * math.log2(0.45 * rate_hz / 440))
         self._pitch = SlewLimiter(60_000, LOWEST_CENTS, highest_cents)  # an octave in 20 ms
-        self._volume, self._preview = (
-            SlewLimiter(80, 0, 1),
-            SlewLimiter(80, 0, 1),
-        )  # silence to full in 12 ms
+        self._volume = SlewLimiter(80, 0, 1)  # silence to full in 12 ms
+        self._preview = SlewLimiter(80, 0, 1)
         self._phase_rad = 0.0
 
     def steps_s(self, count: int) -> list[float]:
