@@ -7,12 +7,12 @@ import signal
 import subprocess
 import sys
 import sysconfig
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.support.audio_capture import until
 from tests.support.videos import noise, write_video
 
 THEREMIN = Path(sysconfig.get_path("scripts"), "theremin")
@@ -40,8 +40,7 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, stop):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # ignored under nohup
     ) as process:
-        while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
-            time.sleep(0.01)
+        until(lambda: process.poll() is not None or any(map(os.path.getsize, tmp_path.iterdir())))
         process.send_signal(stop)
         assert process.communicate()[1].strip() == b""
     assert process.returncode == 128 + stop

@@ -3,7 +3,6 @@
 import os
 import re
 import termios
-import time
 from contextlib import ExitStack
 
 import numpy as np
@@ -154,7 +153,8 @@ def test_it_waits_for_the_link_and_outlasts_a_restart_and_a_resize():
             while WHERE_IS_THE_CURSOR not in terminal.received:
                 terminal.received += os.read(terminal.descriptor, 100_000)
             service.close()
-            time.sleep(0.3)
+            with scripted(status(preset="bass")) as connections:
+                until(lambda: connections)  # so it has had news to draw since it lost the service
             assert terminal.receive(0) == 0
             os.write(terminal.descriptor, b"\x1b[1;1R")
             terminal.answered += 1

@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, closing
 from importlib.resources import files
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -59,6 +59,12 @@ def children():
     return Path("children").read_text().split()
 
 
+def until_scanned():
+    """Waits until the network has looked for a Coral three times, with a chance to start one."""
+    with mock.patch.object(coral, "find_coral", wraps=coral.find_coral) as find:
+        until(lambda: find.call_count >= 3)
+
+
 def says(network, message):
     until(lambda: message in network.where)
     logits = network(PICTURE)
@@ -69,7 +75,7 @@ def test_it_is_used_from_plugging_in_to_unplugging_and_again(start):
     plug("DEVTYPE=usb_device\nPRODUCT=46d/82d/11\n")
     network = start()
     assert network.where == "CPU: no Coral is plugged in"
-    time.sleep(0.1)
+    until_scanned()
     assert not children()
     plug()
     says(network, "Coral, USB")
@@ -116,7 +122,7 @@ def test_a_mismatch_is_given_up_until_it_is_plugged_in_again(start, monkeypatch)
     until(lambda: len(children()) == 2)
     says(network, "Install a matching libedgetpu")
     Path("starting").unlink()
-    time.sleep(1)
+    until_scanned()
     assert len(children()) == 2
     plug("DEVTYPE=usb_device\nPRODUCT=18d1/9302/100\nDEVNUM=007\n")
     says(network, "Coral, USB")

@@ -6,10 +6,11 @@ import queue
 import re
 import shutil
 import sys
-import time
+import threading
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -19,6 +20,7 @@ from appliance.devices.panel.driver import open_panel
 from appliance.devices.panel.led_patterns import BLINKS, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
+from tests.support.audio_capture import until
 from tests.support.paths import FAKES, REPOSITORY
 
 gpiozero = pytest.importorskip("gpiozero")
@@ -74,11 +76,13 @@ def pi(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-def until(condition):
-    deadline_s = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.005)
+def until_holds_are_handled():
+    """Waits until each of gpiozero's hold threads has twice come back to look for a new press."""
+    threads = [thread for thread in threading.enumerate() if hasattr(thread, "holding")]
+    assert threads
+    for thread in threads:
+        with mock.patch.object(thread.holding, "wait", wraps=thread.holding.wait) as wait:
+            until(lambda: wait.call_count >= 2)
 
 
 def refusal():
@@ -116,7 +120,7 @@ def test_a_long_hold_resets_while_still_down_and_does_not_calibrate(pin, clock, 
         for _ in range(2):
             pin(CALIBRATE).drive_low()
             assert sent.get(timeout=30) == ResetCalibration(undo=None)
-            time.sleep(0.15)
+            until_holds_are_handled()
             pin(CALIBRATE).drive_high()
     assert sent.empty()
 
@@ -129,7 +133,7 @@ def test_buttons_that_are_down_at_the_start_do_nothing(pin, clock, monkeypatch):
         button.drive_low()
         button._set_pull = lambda pull: None  # the mock's pull-up would beat a short circuit
     with open_panel(DEFAULTS, sent.append):
-        time.sleep(0.3)
+        until_holds_are_handled()
         assert not any(button.state for button in buttons)
         for button in buttons:
             button.drive_high()

@@ -10,6 +10,7 @@ from appliance.devices.audio import pcm_format, speaker
 from appliance.devices.audio.speaker import open_speaker
 from appliance.errors import ThereminError
 from tests.fakes.alsa import FakeAlsa
+from tests.support.audio_capture import until
 from tools.bench.clocked_device import DEVICE, clocked_device
 
 RAMP = np.linspace(-1, 1, 64, dtype=np.float32)
@@ -94,8 +95,7 @@ def test_a_real_underrun_is_seen_and_mended(monkeypatch):
         monkeypatch.setenv("PULSE_SERVER", variables["PULSE_SERVER"])
         with open_speaker(DEVICE, 48000, 8192) as output:
             output.prefill()
-            while output.wait() is not None:  # nothing more is written
-                time.sleep(0.05)
+            until(lambda: output.wait() is None, 0.05)  # nothing more is written
             output.prefill()
             assert output.wait() > 0
             assert output.write(np.zeros(8192, np.float32))

@@ -87,7 +87,7 @@ def scripted(first, *watched, then_stop=False):
     thread = threading.Thread(target=serve)
     thread.start()
     try:
-        yield
+        yield connections
     finally:
         path.unlink()
         for each in (listener, *connections):
