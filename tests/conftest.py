@@ -1,4 +1,5 @@
 import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from appliance.cli.main import run
+from tests.fakes.alsa import FakeAlsa
 from tests.support.audio_capture import listening
 from tests.support.box import Box
 from tests.support.paths import SHARED
@@ -84,3 +86,9 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the photos and videos in ../shared, which are not part of the project")
     return SHARED
+
+
+@pytest.fixture
+def alsa(monkeypatch):
+    monkeypatch.setitem(sys.modules, "alsaaudio", fake := FakeAlsa())
+    return fake

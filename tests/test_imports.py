@@ -1,6 +1,8 @@
 """Imports run one way and form no cycle, and only `devices` touches hardware."""
 
 import ast
+import re
+from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -79,3 +81,9 @@ def test_a_layer_imports_only_what_lies_below_it(layer):
 
 def test_there_is_no_import_cycle():
     TopologicalSorter({module: imports_of(module) for module in FILES}).prepare()
+
+
+def test_no_two_classes_of_the_appliance_share_a_name():
+    sources = "".join(FILES[module].read_text() for module in APPLIANCE)
+    counts = Counter(re.findall(r"^class _?(\w+)", sources, re.MULTILINE))
+    assert [name for name, count in counts.items() if count > 1] == []

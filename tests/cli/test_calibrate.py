@@ -52,14 +52,7 @@ def test_a_poor_recording_is_refused(refusal, tmp_path, high, cause):
     ("end", "exit_status"), [(CalibrationStep.DONE, 0), (CalibrationStep.REFUSED, 1)]
 )
 def test_each_prompt_is_shown_once(theremin, end, exit_status):
-    steps = (
-        CalibrationStep.HANDS_AWAY,
-        CalibrationStep.HANDS_AWAY,
-        CalibrationStep.LOW_POSE,
-        CalibrationStep.LOW_POSE,
-        CalibrationStep.HIGH_POSE,
-        end,
-    )
+    steps = [*map(CalibrationStep, ["hands away"] * 2 + ["low pose"] * 2 + ["high pose"]), end]
     with scripted(Answer(True, ""), *(status(progress=Progress(s, s.value)) for s in steps)):
         outcome = theremin("calibrate")
     assert outcome.status == exit_status

@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 import zlib
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from appliance.demo.scene import Placing
 from appliance.media.pictures import read_picture
 from tests.support.audio_analysis import WavAnalysis
 from tests.support.paths import STORED
+from tests.support.processes import peak_memory
 from tests.support.videos import filmed, noise, write_video
 
 GESTURES = STORED / "0.2.0" / "gestures.json"
@@ -41,17 +40,10 @@ def blank_png(side_px):
 )
 def test_a_huge_picture_is_refused_before_it_is_unpacked(tmp_path, name, words, message):
     (tmp_path / name).write_bytes(blank_png(14_000))
-    # A process starts out with the peak memory of the one that made it, so a small one does.
-    measure = (
-        "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:]);"
-        "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-c", measure, sys.executable, "-m", "appliance", *words.split()]
-    done = subprocess.run([*command, name], cwd=tmp_path, capture_output=True, text=True)
-    status, peak_kb = map(int, done.stdout.split()[-2:])
+    status, peak_mb, err = peak_memory(*words.split(), name, cwd=tmp_path)
     assert (status, os.listdir(tmp_path)) == (1, [name])
-    assert message in done.stderr
-    assert peak_kb < 300_000
+    assert message in err
+    assert peak_mb < 300
 
 
 def test_a_photo_of_50_megapixels_is_read(tmp_path):

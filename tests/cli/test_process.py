@@ -6,16 +6,12 @@ import pty
 import signal
 import subprocess
 import sys
-import sysconfig
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.support.audio_capture import until
+from tests.support.processes import THEREMIN, peak_memory, until
 from tests.support.videos import noise, write_video
-
-THEREMIN = Path(sysconfig.get_path("scripts"), "theremin")
 
 
 @pytest.mark.parametrize("command", [[], ["play"], ["segment"], ["demo"], ["bench"]])
@@ -82,14 +78,9 @@ def test_memory_does_not_grow_with_the_video(tmp_path):
 
     def peak_mb(frames):
         clip = write_video(tmp_path / "clip.mp4", np.zeros((frames, 48, 64, 3), np.uint8), 5)
-        play = [THEREMIN, "play", clip, "--wav", tmp_path / "a.wav", "--set=sound.rate_hz=192000"]
-        # Measured from a small parent: a child's peak starts from the size of its parent.
-        measure = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        return (
-            int(subprocess.check_output([sys.executable, "-c", measure, *play]).split()[-1]) / 1e3
-        )
+        options = "--wav", tmp_path / "a.wav", "--set=sound.rate_hz=192000"
+        status, used_mb, err = peak_memory("play", clip, *options)
+        assert status == 0, err
+        return used_mb
 
     assert peak_mb(320) - peak_mb(20) < 15

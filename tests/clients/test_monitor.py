@@ -19,7 +19,7 @@ from appliance.service.control.protocol import Fault, Heard, Subsystem
 from appliance.service.control.views import unpack
 from appliance.vision.hands import Hands, Role
 from tests.fakes.control_socket import PLAYING, scripted, status, view
-from tests.support.audio_capture import until
+from tests.support.processes import until
 from tools.bench.monitor import monitor_in_terminal
 
 # In the camera's frame, where the pitch hand is on the left.

@@ -110,7 +110,7 @@ def test_doctor_passes_a_healthy_instrument(theremin):
     assert "level 128 of 255" in out
 
 
-def test_doctor_gives_each_cure_and_nothing_private(theremin, a_cool_pi_with_no_devices):
+def test_doctor_gives_each_hint_and_nothing_private(theremin, a_cool_pi_with_no_devices):
     a_cool_pi_with_no_devices(0x10000)
     app_paths().config_folder.mkdir()
     app_paths().config.write_text(

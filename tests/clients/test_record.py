@@ -15,7 +15,7 @@ import soundfile
 from appliance.media.container import count_frames
 from appliance.media.video import read_video
 from tests.fakes.control_socket import PLAYING, RATE_HZ, scripted, sound, status, view
-from tests.support.audio_capture import until
+from tests.support.processes import until
 from tests.support.videos import noise
 
 SECOND = [sound(10 + n / 20) for n in range(20)]

@@ -19,8 +19,8 @@ from appliance.devices.coral.network import CoralOrCpuNetwork
 from appliance.settings.schema import Vision
 from appliance.storage.paths import AppPaths
 from appliance.vision.detection.network import Network
-from tests.support.audio_capture import alive, until
 from tests.support.paths import FAKES
+from tests.support.processes import alive, until
 
 SHIPPED = (files("theremin_models") / "hands.tflite").read_bytes()
 AS_IF_COMPILED = SHIPPED + COMPILED.encode()  # the stand-in has to run it on the CPU

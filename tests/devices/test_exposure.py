@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.devices.camera.exposure import limits
@@ -12,7 +12,6 @@ from appliance.devices.camera.factory import open_camera
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.settings.schema.camera import Camera
-from tests.devices.test_picamera import plug_in
 from tests.support.stage import Hand, picture
 
 OUTLINES_PX = tuple(
@@ -28,11 +27,6 @@ class Shot(NamedTuple):
     hands: int  # their level
     dark: bool
     colour_gains: tuple
-
-
-@pytest.fixture
-def rig(monkeypatch):
-    return plug_in(monkeypatch)
 
 
 def room(ceiling=120, hands=None, lamp=False):
@@ -151,7 +145,6 @@ def test_too_little_light_is_told_only_when_more_exposure_cannot_help(rig, found
     assert 6 < dark_s[-1] < 7.5
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.floats(1e-3, 1e9), st.sampled_from([0, 50, 60]), st.integers(11_000, 70_000))
 def test_any_amount_is_split_within_the_sensors_limits(amount, mains_hz, frame_us):
     bounds = limits(frame_us, 9, (1.12, 16), mains_hz)

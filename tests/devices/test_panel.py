@@ -20,8 +20,8 @@ from appliance.devices.panel.driver import open_panel
 from appliance.devices.panel.led_patterns import BLINKS, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
-from tests.support.audio_capture import until
 from tests.support.paths import FAKES, REPOSITORY
+from tests.support.processes import until
 
 gpiozero = pytest.importorskip("gpiozero")
 DEFAULTS = schema.Panel()

@@ -6,27 +6,13 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from appliance.devices.camera import picamera, webcam
+from appliance.devices.camera import picamera
 from appliance.devices.camera.factory import any_camera, open_camera
 from appliance.errors import ThereminError
 from appliance.settings.schema.camera import Camera
-from tests.fakes.picamera2 import USB_IDS, Clock, PiCameraRig
+from tests.fakes.picamera2 import USB_IDS
 
 ORANGE_BGR = (30, 120, 220)
-
-
-def plug_in(monkeypatch):
-    rig = PiCameraRig(clock=Clock())
-    monkeypatch.setitem(sys.modules, "picamera2", rig.module())
-    monkeypatch.setattr(picamera, "monotonic", rig.clock.monotonic)
-    monkeypatch.setattr(picamera, "CLOSING_S", 60)  # a busy machine must not look like a hang
-    monkeypatch.setattr(webcam, "glob", lambda pattern: [])
-    return rig
-
-
-@pytest.fixture
-def rig(monkeypatch):
-    return plug_in(monkeypatch)
 
 
 def failure(**settings):
@@ -165,7 +151,7 @@ def test_the_fault_is_told_even_if_closing_hangs(rig, monkeypatch):
 
 
 @pytest.mark.parametrize("old", [False, True])
-def test_a_busy_camera_names_cause_and_cure(rig, old):
+def test_a_busy_camera_names_cause_and_hint(rig, old):
     rig.busy, rig.old = True, old
     assert "resource busy. Close any program" in failure()
     assert any_camera()
@@ -197,6 +183,6 @@ def test_usb_cameras_that_libcamera_lists_are_not_taken_for_the_pi_camera(rig):
     assert not any_camera()
 
 
-def test_without_picamera2_the_cure_is_named(rig, monkeypatch):
+def test_without_picamera2_the_hint_is_named(rig, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     assert "install.sh" in failure(device="pi")

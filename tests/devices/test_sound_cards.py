@@ -1,7 +1,5 @@
 """The choice of a sound output, on copies of the kernel's lists."""
 
-import sys
-
 import pytest
 
 from appliance.devices.audio import sound_cards
@@ -9,7 +7,6 @@ from appliance.devices.audio.sound_cards import Card, choose, playback_cards
 from appliance.devices.audio.speaker import open_speaker
 from appliance.errors import ThereminError
 from appliance.storage.paths import BOX
-from tests.fakes.alsa import FakeAlsa
 
 PLAYS, HEARS = "00: x : x : playback 1", "00: USB Audio : USB Audio : capture 1"
 CARDS = {
@@ -92,8 +89,7 @@ def test_a_named_device_and_a_desktop_are_left_alone(box, monkeypatch):
     assert choose("auto", "Device") == Card("", "default", "system default")
 
 
-def test_a_wrong_device_is_answered_with_those_that_can_play(box, monkeypatch):
-    monkeypatch.setitem(sys.modules, "alsaaudio", alsa := FakeAlsa())
+def test_a_wrong_device_is_answered_with_those_that_can_play(box, alsa):
     alsa.refusal = "No such device"
     box(*PI_4, "C920", "Headset", displays=[2])
     with pytest.raises(ThereminError) as caught, open_speaker("plughw:CARD=Gone", 48000, 64):

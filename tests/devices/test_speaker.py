@@ -9,17 +9,10 @@ import pytest
 from appliance.devices.audio import pcm_format, speaker
 from appliance.devices.audio.speaker import open_speaker
 from appliance.errors import ThereminError
-from tests.fakes.alsa import FakeAlsa
-from tests.support.audio_capture import until
+from tests.support.processes import until
 from tools.bench.clocked_device import DEVICE, clocked_device
 
 RAMP = np.linspace(-1, 1, 64, dtype=np.float32)
-
-
-@pytest.fixture
-def alsa(monkeypatch):
-    monkeypatch.setitem(sys.modules, "alsaaudio", fake := FakeAlsa())
-    return fake
 
 
 @pytest.fixture
@@ -109,7 +102,7 @@ def test_a_real_underrun_is_seen_and_mended(monkeypatch):
         ("No such file or directory", "No sound card was found"),
     ],
 )
-def test_each_refusal_names_its_cure(alsa, monkeypatch, cause, hint):
+def test_each_refusal_names_its_hint(alsa, monkeypatch, cause, hint):
     monkeypatch.setattr(speaker, "playback_cards", list)
     alsa.refusal = cause
     message = failure()

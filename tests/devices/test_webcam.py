@@ -148,7 +148,7 @@ def test_a_camera_without_that_control_still_plays(cam):
         ("dqbuf", errno.ENODEV, "Plug it in again"),
     ],
 )
-def test_a_busy_forbidden_or_unplugged_camera_names_cause_and_cure(cam, request_name, number, hint):
+def test_a_busy_forbidden_or_unplugged_camera_names_cause_and_hint(cam, request_name, number, hint):
     cam.errors = {request_name: number}
     message = failure(cam.path)
     assert os.strerror(number) in message

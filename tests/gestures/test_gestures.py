@@ -85,7 +85,7 @@ def test_built_in_poses_work_any_way_round_until_something_is_taught(teach, name
     assert in_use == ["fist", "unknown", "unknown", "two", "horns"]
 
 
-def test_teaching_again_adds_and_a_likeness_is_warned_of(teach, theremin):
+def test_teaching_again_adds_and_a_conflict_is_warned_of(teach, theremin):
     assert teach("Peace", "two").err == ""
     assert "1 new example. It has 2 poses" in teach(" peace", "two", palm_px=50).out
     assert "0 new examples" in teach("PEACE", "two").out
@@ -210,7 +210,7 @@ def test_rendered_horns_with_the_thumb_out_are_the_built_in_ones(shared):
     assert names.count("horns") >= 23
 
 
-def test_looks_at_an_unknown_pose_are_not_hoarded():
+def test_observations_of_an_unknown_pose_are_not_hoarded():
     detector = GestureDetector(Network(), Gallery({}).classify)
     shape_of.cache_clear()
     detected = [each for seen in tracked(scene((0.6, "shaka"))) for each in detector.update(*seen)]

@@ -16,8 +16,8 @@ from appliance.settings.schema.gestures import Gestures
 from appliance.storage.paths import app_paths
 from appliance.vision.frame import Frame
 from tests.fakes.control_socket import scripted, status, view
-from tests.support.audio_capture import until
 from tests.support.drawn_gestures import ROOM, cutout, scene, stand, tracked
+from tests.support.processes import until
 from tools.bench.gestures import acting, movements, rests
 from tools.bench.gestures.acting import FPS
 

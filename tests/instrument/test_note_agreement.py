@@ -4,7 +4,6 @@ import csv
 import math
 from contextlib import closing
 
-import mido
 import numpy as np
 import pytest
 
@@ -21,8 +20,8 @@ from appliance.service.workers.outputs import OutputGroup
 from appliance.vision.frame import Frame
 from appliance.vision.hands import Hands
 from tests.midi_osc.test_osc import POSITIONS, Receiver
-from tests.support.audio_analysis import WavAnalysis
-from tests.support.audio_capture import until
+from tests.support.audio_analysis import WavAnalysis, midi_pitches
+from tests.support.processes import until
 from tests.support.videos import filmed, write_video
 from tools.bench.tones import holding, pitch_track, settings_with
 
@@ -41,19 +40,6 @@ def vibrato(tmp_path_factory):
     return write_video(path, filmed(placing, LENGTH_S, FPS), FPS)
 
 
-def midi_cents(path):
-    """Each pitch that sounds once the vibrato has settled."""
-    time_s, note, bend, pitches = 0, None, 0, set()
-    semitones = settings_with({}).midi.bend_range
-    for message in mido.MidiFile(path):
-        time_s += message.time
-        if message.time and note and time_s > SETTLED_S:
-            pitches.add(round(100 * (note - 69 + semitones * bend / 8192)))
-        note = message.note if message.type == "note_on" else note
-        bend = message.pitch if message.type == "pitchwheel" else bend
-    return pitches
-
-
 @pytest.mark.parametrize("delay_ms", [0, 60])
 def test_the_sound_the_trace_and_midi_hold_one_note(theremin, vibrato, delay_ms):
     settings = [f"--set={name}={value}" for name, value in MAJOR.items()]
@@ -64,11 +50,9 @@ def test_the_sound_the_trace_and_midi_hold_one_note(theremin, vibrato, delay_ms)
     (message,) = {row["readout"] for row in rows}
     cents = {"A4 +0": 0, "B4 +0": 200}[message]
     assert {round(cents_of_hertz(float(row["pitch_hz"]))) for row in rows} == {cents}
-    assert (
-        np.abs(pitch_track(WavAnalysis("a.wav").between(SETTLED_S, LENGTH_S - 0.01)) - cents).max()
-        < 1
-    )
-    assert midi_cents("a.mid") == {cents}
+    settled = WavAnalysis("a.wav").between(SETTLED_S, LENGTH_S - 0.01)
+    assert np.abs(pitch_track(settled) - cents).max() < 1
+    assert {round(held) for time_s, held in midi_pitches("a.mid") if time_s > SETTLED_S} == {cents}
 
 
 def test_a_quarter_tone_keeps_one_name_on_the_tuner():

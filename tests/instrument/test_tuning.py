@@ -116,7 +116,7 @@ def test_a_tuning_that_cannot_be_played_is_refused(changes, message):
         settings_with(changes)
 
 
-def test_the_readout_has_words_for_every_state_and_names_for_the_edges():
+def test_the_readout_has_a_message_for_every_state_and_names_for_the_edges():
     settings = settings_with(tuned(lowest="Bb2", highest="F#5", octave=1, preview=True))
     assert edge_names(settings) == ("Bb3", "F#6")
     read = {

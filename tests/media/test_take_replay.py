@@ -4,7 +4,6 @@ import csv
 from pathlib import Path
 
 import av
-import mido
 import pytest
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from appliance.demo.scene import Placing
 from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import read_calibration, write_stored
 from tests.fakes.control_socket import PLAYING, scripted, sound, view
-from tests.support.audio_analysis import WavAnalysis
+from tests.support.audio_analysis import WavAnalysis, midi_pitches
 from tests.support.paths import STORED
 from tests.support.videos import filmed
 from tools.bench.tones import settings_with
@@ -72,14 +71,9 @@ def test_a_replay_follows_the_take_and_not_todays_settings(record, replayed):
     with open("a.csv", newline="") as file:
         notes = [row["readout"].split()[0] for row in csv.DictReader(file)]
     assert notes[FPS - 1 :: FPS] == ["Eb3", "Eb4", "A3"]
-    note, bend, time_s, played = 0, 0, 0, {}
-    for message in mido.MidiFile("a.mid"):
-        time_s += message.time
-        semitones = note - 69 + settings_with({}).midi.bend_range * bend / 8192
-        played |= {s: round(semitones) for s in range(3) if s not in played and time_s > s + 0.9}
-        note = message.note if message.type == "note_on" else note
-        bend = message.pitch if message.type == "pitchwheel" else bend
-    assert list(played.values()) == [-18, -6, -12]
+    pitches = list(midi_pitches("a.mid"))
+    played = [next(cents for time_s, cents in pitches if time_s > s + 0.9) for s in range(3)]
+    assert [round(cents / 100) for cents in played] == [-18, -6, -12]
 
 
 def test_the_command_line_wins_over_the_take(record, replayed, theremin):

@@ -22,6 +22,7 @@ from tests.support.audio_analysis import WavAnalysis
 from tests.support.sine_soundfont import sine_soundfont
 from tests.support.stage import Hand, picture
 from tests.support.videos import filmed, write_video
+from tools.bench.tones import rises
 
 FPS, LENGTH_S, GLIDE_S, SWELL_S = 60, 4.0, (0.8, 2.8), (3.0, 3.9)
 GENERAL_MIDI = "/usr/share/sounds/sf2/TimGM6mb.sf2"
@@ -69,9 +70,7 @@ def rendered(outputs, soundfont=None):
 
 def cents(heard, times_s):
     """From the phase, which is known at each rising zero crossing."""
-    samples = heard.samples
-    before = np.flatnonzero((samples[:-1] < 0) & (samples[1:] >= 0))
-    rises_s = (before + samples[before] / (samples[before] - samples[before + 1])) / heard.rate_hz
+    rises_s = rises(heard.samples) / heard.rate_hz
     start, end = (np.interp(times_s + it, rises_s, np.arange(len(rises_s))) for it in (0, WINDOW_S))
     return 1200 * np.log2((end - start) / WINDOW_S / 440)
 

@@ -18,7 +18,7 @@ from appliance.settings.schema import Settings
 from appliance.settings.schema.outputs import Midi, Osc, wanted
 from appliance.system.signals import StopFlag
 from tests.fakes.sequencer import Sequencer, Synth
-from tests.support.audio_capture import until
+from tests.support.processes import until
 
 POSITIONS = ((0.75, 0.5), (0.25, 0.375))
 

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -17,22 +16,14 @@ from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
 from appliance.settings.schema import Settings
 from appliance.settings.schema.sound import Sound
 from appliance.system.signals import StopFlag
-from tests.fakes.alsa import FakeAlsa
-
-FULL = 10 ** (-12 / 20)
-
-
-@pytest.fixture
-def alsa(monkeypatch):
-    monkeypatch.setitem(sys.modules, "alsaaudio", fake := FakeAlsa())
-    monkeypatch.setattr(audio, "ask_for_real_time", lambda priority: False)
-    monkeypatch.setattr(audio.gc, "freeze", lambda: None)
-    return fake
+from tests.support.audio_analysis import CEILING
 
 
 @pytest.fixture
 def play(alsa, monkeypatch):
     """Holds A4 at full volume, and gives the last report."""
+    monkeypatch.setattr(audio, "ask_for_real_time", lambda priority: False)
+    monkeypatch.setattr(audio.gc, "freeze", lambda: None)
 
     def run(length_s, underruns_s=(), hands_until_s=np.inf, period=128, muted=False):
         stop, now_s, due = StopFlag(), [0.0], list(underruns_s)
@@ -76,10 +67,10 @@ def test_an_underrun_is_counted_prefilled_and_left_softly(alsa, play):
     (card,) = alsa.opened
     gap = next(index for index, block in enumerate(card.blocks) if block is None)
     peaks = [np.abs(block).max() for block in card.blocks[gap + 1 :]]
-    assert np.abs(card.blocks[gap - 1]).max() > 0.9 * FULL
+    assert np.abs(card.blocks[gap - 1]).max() > 0.9 * CEILING
     assert peaks[:2] == [0, 0]
-    assert abs(card.blocks[gap + 3][0]) < 0.02 * FULL
-    assert max(peaks) > 0.9 * FULL
+    assert abs(card.blocks[gap + 3][0]) < 0.02 * CEILING
+    assert max(peaks) > 0.9 * CEILING
 
 
 def test_persistent_underruns_reopen_the_card_with_a_longer_period(alsa, play):
@@ -87,21 +78,21 @@ def test_persistent_underruns_reopen_the_card_with_a_longer_period(alsa, play):
     assert [card.info()["period_size"] for card in alsa.opened] == [128, 256]
     assert all(card.closed for card in alsa.opened)
     assert (report.underruns, report.mode.period_frames) == (3, 256)
-    assert np.abs(np.concatenate(alsa.opened[1].blocks)).max() > 0.9 * FULL
+    assert np.abs(np.concatenate(alsa.opened[1].blocks)).max() > 0.9 * CEILING
 
 
 def test_stopping_fades_and_plays_the_fade_out_of_the_buffer(alsa, play):
     play(0.6)
     samples = np.concatenate(alsa.opened[0].blocks)
     assert np.abs(samples[-3 * 128 :]).max() == 0  # closing discards this much
-    assert np.abs(np.diff(samples)).max() < 1.1 * FULL * 2 * np.pi * 440 / 48000
-    assert np.abs(samples).max() > 0.9 * FULL
+    assert np.abs(np.diff(samples)).max() < 1.1 * CEILING * 2 * np.pi * 440 / 48000
+    assert np.abs(samples).max() > 0.9 * CEILING
 
 
 def test_a_note_does_not_outlast_its_motions(alsa, play):
     play(1, hands_until_s=0.6)
     samples = np.abs(np.concatenate(alsa.opened[0].blocks))
-    assert samples[26000:28000].max() > 0.9 * FULL
+    assert samples[26000:28000].max() > 0.9 * CEILING
     assert samples[round(0.76 * 48000) :].max() < 0.001
 
 
@@ -121,7 +112,7 @@ def test_a_busy_card_is_tried_again_until_it_is_free(alsa, play, monkeypatch):
     monkeypatch.setattr(device_loop, "time", SimpleNamespace(sleep=wait))
     play(0.6)
     assert len(waits) == 5
-    assert np.abs(np.concatenate(alsa.opened[0].blocks)).max() > 0.9 * FULL
+    assert np.abs(np.concatenate(alsa.opened[0].blocks)).max() > 0.9 * CEILING
 
 
 def test_rare_underruns_keep_the_period():

@@ -13,9 +13,9 @@ from appliance.service.supervisor.main_loop import playing
 from appliance.settings.file.source import Source
 from appliance.settings.schema.panel import Panel
 from appliance.storage.paths import app_paths
-from tests.support.audio_capture import TIMEOUT_S
 from tests.support.box import NOTE
 from tests.support.calibration_poses import HIGH, LOW
+from tests.support.processes import TIMEOUT_S
 
 gpiozero = pytest.importorskip("gpiozero")
 PINS = Panel()

@@ -8,7 +8,7 @@ import pytest
 
 from appliance.service.control.protocol import Subsystem
 from appliance.storage.paths import app_paths
-from tests.support.audio_capture import child_of, until
+from tests.support.processes import child_of, until
 
 
 def test_a_camera_that_is_absent_at_boot_then_hangs_then_is_unplugged(box):
@@ -19,10 +19,7 @@ def test_a_camera_that_is_absent_at_boot_then_hangs_then_is_unplugged(box):
     note = box.until_sounding()
     for failure, mend in (
         ({"hung": True}, {"hung": False}),
-        (
-            {"hung": True, "present": False},
-            {"hung": False, "present": True},
-        ),
+        ({"hung": True, "present": False}, {"hung": False, "present": True}),
     ):
         box.camera(**failure)
         box.until_fault(Subsystem.CAMERA)

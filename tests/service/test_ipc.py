@@ -11,7 +11,7 @@ from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.histogram import Histogram
 
 
-def test_a_link_that_nobody_reads_never_blocks_and_keeps_the_newest():
+def test_a_channel_that_nobody_reads_never_blocks_and_keeps_the_newest():
     with closing(Channel()) as channel:
         assert channel.newest() is None
         for number in range(5000):
@@ -20,7 +20,7 @@ def test_a_link_that_nobody_reads_never_blocks_and_keeps_the_newest():
         assert channel.newest() is None
 
 
-def test_a_link_carries_more_than_a_datagram_holds_and_leaves_nothing_open():
+def test_a_channel_carries_more_than_a_datagram_holds_and_leaves_nothing_open():
     with closing(Channel()) as channel:
         open_before = len(os.listdir("/proc/self/fd"))
         messages = [1, "a" * 230_000, 2, "b" * 3_000_000]

@@ -1,8 +1,6 @@
 """Only a deliberate act makes the box louder, and settings that have played come back."""
 
 import json
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +9,10 @@ from appliance.service.control.protocol import Subsystem
 from appliance.settings.editing.backups import MAX_COPIES, SettingsHistory
 from appliance.settings.file.source import Source
 from appliance.storage.paths import app_paths
-from tests.support.box import CEILING, SETTINGS
+from tests.support.audio_analysis import CEILING
+from tests.support.box import SETTINGS
 from tests.support.paths import STORED
+from tests.support.processes import THEREMIN
 from tools.bench.clocked_device import RATE_HZ
 
 QUIET = 10 ** (-40 / 20)
@@ -33,10 +33,6 @@ def ceiling_db(preset=None):
     return Source(preset=preset).settings().sound.ceiling_db
 
 
-def until_told(box, message):
-    box.until(lambda status: any(message in fault.message for fault in status.faults))
-
-
 def test_no_loss_of_the_file_is_heard_and_one_command_brings_it_back(box, theremin):
     box.write_settings(OWN)
     config, whole = app_paths().config, SETTINGS + OWN
@@ -48,7 +44,7 @@ def test_no_loss_of_the_file_is_heard_and_one_command_brings_it_back(box, therem
         (f"{SETTINGS}ceiling_db = -4", "in the middle of a line"),
     ):
         config.write_text(remnant)
-        until_told(box, message)
+        box.until(lambda status, told=message: any(told in f.message for f in status.faults))
         box.until_sounding(QUIET)
     config.unlink()
     box.pull_the_plug()
@@ -93,7 +89,7 @@ def test_damaged_choices_do_not_unmute(box, theremin, damaged):
 
 
 def test_a_preset_on_the_command_line_lasts_for_that_run(box, theremin):
-    command = [Path(sys.executable).with_name("theremin"), "play"]
+    command = [THEREMIN, "play"]
     for options, preset in ((["--preset", "arcade"], "arcade"), ([], "default")):
         box.process = box.listener.start([*command, *options], box.environment)
         assert box.until(lambda status: True).preset == preset

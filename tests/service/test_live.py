@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from tests.support.audio_capture import TIMEOUT_S, alive, cents_of_cycles, child_of, until
+from tests.support.audio_analysis import CEILING
+from tests.support.audio_capture import cents_of_cycles
+from tests.support.processes import TIMEOUT_S, alive, child_of, until
 from tests.support.videos import filmed, write_video
 
 pytest.importorskip("alsaaudio")
-CEILING = 10 ** (-12 / 20)
 NO_CARD = "--set", "sound.device=null"
 
 

@@ -13,8 +13,9 @@ from appliance.errors import ThereminError
 from appliance.service.control.client import connected
 from appliance.service.control.protocol import MAX_CLIENTS, Subsystem, Watch
 from appliance.storage.paths import app_paths
-from tests.support.audio_capture import child_of, until
-from tests.support.box import CEILING, SETTINGS
+from tests.support.audio_analysis import CEILING
+from tests.support.box import SETTINGS
+from tests.support.processes import child_of, until
 
 QUIET = "ceiling_db = -24\n[tuning]\noctave = -1\n"
 

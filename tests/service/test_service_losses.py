@@ -12,8 +12,8 @@ from appliance.service.control.protocol import Subsystem
 from appliance.service.supervisor.record_process import Recorder
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import write_durably
-from tests.support.audio_capture import alive, child_of, children, until
 from tests.support.paths import FAKES
+from tests.support.processes import alive, child_of, children, until
 
 FAULTY = FAKES / "rig/faulty"
 

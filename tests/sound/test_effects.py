@@ -15,9 +15,9 @@ from appliance.media.wav import wav_writer
 from appliance.sound.cues import Cue
 from appliance.sound.effects.reverb import Reverb
 from appliance.sound.voices.wavetables import FIRST_ROWS
+from tests.support.audio_analysis import CEILING, click_db
 from tools.bench.tones import Stage, absent, holding, moving, pitch_track, settings_with, stray_db
 
-CEILING = 10 ** (-12 / 20)
 WET = {"effects.delay": 1.0, "effects.delay_ms": 100.0, "effects.feedback": 0.9}
 WET |= {"effects.reverb": 1.0, "effects.reverb_s": 12.0}
 PREVIEW = {"tuning.preview": True}
@@ -45,11 +45,6 @@ def dead(_time_s):
 
 def pitch_only(time_s):
     return Motion(time_s, 1 / 120, PlayState.PITCH_ONLY, Kinematics(700), lead_s=0.02)
-
-
-def click_db(sound):
-    hiss = signal.sosfilt(signal.butter(8, 12000, "high", fs=48000, output="sos"), sound, axis=0)
-    return 20 * np.log10(np.abs(hiss).max())
 
 
 def test_echoes_come_on_time_and_fall_by_the_feedback():

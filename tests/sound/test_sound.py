@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import signal
 
 from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
 from appliance.sound.voices.oscillator import Oscillator
+from tests.support.audio_analysis import CEILING, click_db
 
-RATE_HZ, CEILING = 48000, 10 ** (-12 / 20)
+RATE_HZ = 48000
 ANY = st.floats() | st.floats(-3000, 3000) | st.floats(-1, 2)
 COURSES = st.builds(Kinematics, ANY, ANY, ANY)
 
@@ -34,8 +34,7 @@ def play(motions, counts=(400,)):
 
 def assert_clean(samples):
     assert np.abs(samples).max() <= CEILING * (1 + 1e-6)  # false for NaN too
-    hiss = signal.sosfilt(signal.butter(8, 12000, "high", fs=RATE_HZ, output="sos"), samples)
-    assert np.abs(hiss).max() < 10 ** (-60 / 20)
+    assert click_db(samples) < -60
 
 
 @given(

@@ -3,24 +3,13 @@
 import os
 import signal
 import subprocess
-import sys
-import time
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 
+from tests.support.processes import THEREMIN, until
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
 from tools.bench.tones import rises
-
-TIMEOUT_S = 90  # only ever used up by a failure
-
-
-def until(condition, pause_s=0.02):
-    deadline_s = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline_s, "gave up waiting"
-        time.sleep(pause_s)
 
 
 @contextmanager
@@ -39,7 +28,7 @@ class Listener:
         self.recorded_after(0.01)
 
     def theremin(self, *arguments):
-        command = [Path(sys.executable).with_name("theremin"), *arguments]
+        command = [THEREMIN, *arguments]
         return self.start(
             [*command, "--set", f"sound.device={DEVICE}"],
             stdout=subprocess.PIPE,
@@ -73,23 +62,6 @@ class Listener:
 def _end_group(leader):
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
-
-
-def children(process):
-    return set(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split())
-
-
-def child_of(process, name):
-    """The pid of the one child that has this name, such as "vision"."""
-    commands = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in children(process)}
-    (pid,) = (pid for pid, command in commands.items() if name in command.split("\0"))
-    return int(pid)
-
-
-def alive(pid):
-    with suppress(OSError):
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    return False
 
 
 def cents_of_cycles(samples, quietest):

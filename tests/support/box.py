@@ -4,20 +4,19 @@ import json
 import os
 import socket
 import subprocess
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from appliance.service.control.client import NotRunning, connected
 from appliance.storage.atomic import write_durably
 from appliance.storage.paths import app_paths
-from tests.support.audio_capture import cents_of_cycles, until
+from tests.support.audio_analysis import CEILING
+from tests.support.audio_capture import cents_of_cycles
 from tests.support.paths import FAKES, REPOSITORY
+from tests.support.processes import THEREMIN, until
 from tests.support.stage import Hand
 
-CEILING = 10 ** (-12 / 20)
 NOTE = Hand(0.2, 0.17), Hand(0.62, 0.2)
 # A long period keeps underruns out of the way.
 SETTINGS = '[sound]\ndevice = "pulse"\nperiod_frames = 2048\n'
@@ -49,7 +48,7 @@ class Box:
         self._systemd.close()
 
     def start(self, **options):
-        command = [Path(sys.executable).with_name("theremin"), "serve"]
+        command = [THEREMIN, "serve"]
         # Through a pipe, as to the journal, so that a limit on files does not reach it.
         with self._log.open("ab") as log:
             journal = self.listener.start(["cat"], stdin=subprocess.PIPE, stdout=log)

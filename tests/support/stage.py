@@ -12,6 +12,7 @@ from appliance.demo.skin import Appearance
 from appliance.pipeline.offline import Moment, play_frames
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
+from tools.bench.tones import rises
 
 RATE_HZ = Settings().sound.rate_hz
 
@@ -73,7 +74,5 @@ class Performance:
 
     def cents(self, start_s, end_s):
         """The time and pitch of each cycle."""
-        part = self._between(start_s, end_s).astype(float)
-        before = np.flatnonzero((part[:-1] < 0) & (part[1:] >= 0))
-        rises_s = start_s + (before + part[before] / (part[before] - part[before + 1])) / RATE_HZ
+        rises_s = start_s + rises(self._between(start_s, end_s).astype(float)) / RATE_HZ
         return (rises_s[1:] + rises_s[:-1]) / 2, -1200 * np.log2(440 * np.diff(rises_s))
