@@ -79,9 +79,8 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
 
     for path in files:
         check_input(path, "picture or video")
-    reader = GestureReader(
-        settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).classify
-    )
+    recogniser = Recogniser(storage.read_store(store), settings.gestures.in_use())
+    reader = GestureReader(settings, recogniser.classify)
     with progress(files, len(files), "Recognising") as paths:
         recognitions = [reader.recognition(path) for path in paths]
     for path, recognition in zip(files, recognitions, strict=True):

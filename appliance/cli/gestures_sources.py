@@ -52,11 +52,9 @@ class GestureReader:
         return [Example(found[0])] if len(found) == 1 else []
 
     def recognition(self, path: Path) -> Recognition:
-        recognitions = [self._classify(example) for example in self.examples(path)]
-        votes = Counter(recognition.name for recognition in recognitions)
-        return min(
-            recognitions, key=lambda v: (-votes[v.name], v.distance), default=Recognition([])
-        )
+        results = [self._classify(example) for example in self.examples(path)]
+        votes = Counter(recognition.name for recognition in results)
+        return min(results, key=lambda v: (-votes[v.name], v.distance), default=Recognition([]))
 
     def video(self, path: Path, detector: GestureDetector) -> Iterator[list[DetectedGesture]]:
         """Yields, for each frame, the gestures that it completes."""

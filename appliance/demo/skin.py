@@ -30,9 +30,8 @@ def paint(x: Field, y: Field, digits: list[list[Joint]], look: Appearance) -> tu
     rng = np.random.default_rng(look.seed)
     colour = np.full((len(y), x.shape[1], 3), look.skin_bgr, np.float32)
     size = colour.shape[1], colour.shape[0]
-    flush = 0.03 * mottle(rng, size, 9) + sum(
-        0.09 * _gaussian_blob(x, y, d[-1], 1.6) for d in digits
-    )
+    fingertips = sum(0.09 * _gaussian_blob(x, y, d[-1], 1.6) for d in digits)
+    flush = 0.03 * mottle(rng, size, 9) + fingertips
     creases = np.sum([_joint_creases(x, y, digit, look.palm_side) for digit in digits], axis=0)
     if look.palm_side:
         # Palms are paler than backs, most of all on dark skin.

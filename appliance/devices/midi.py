@@ -60,7 +60,7 @@ class MidiPort:
             self._port.disconnect_to(receiver)
 
     def send(self, messages: Iterable[bytes], only_to: Address | None = None) -> bool:
-        """False if some receiver missed any. The others still get them all."""
+        """Returns False if a receiver missed a message. The others still get them all."""
         delivered = True
         for message in messages:
             # Each is written alone: after a failure, ALSA resends a batch to receivers that have

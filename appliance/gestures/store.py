@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from appliance.errors import ThereminError
+from appliance.errors import ThereminError, os_errors
 from appliance.gestures.features.examples import Example, Taught
 from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
 from appliance.storage.atomic import write_lock
@@ -40,12 +40,8 @@ def read_gestures(path: Path, hint: str) -> Taught:
 def changing(path: Path) -> Iterator[Taught]:
     """Yields the store under a lock, and saves it as the block leaves it."""
     with ExitStack() as stack:
-        try:
+        with os_errors(f"Cannot write {path}", "Name another with --store."):
             stack.enter_context(write_lock(path))
-        except OSError as error:
-            raise ThereminError(
-                f"Cannot write {path}: {error.strerror}. Name another with --store."
-            ) from error
         taught = read_store(path)
         yield taught
         write_stored(path, taught)

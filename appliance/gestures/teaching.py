@@ -54,10 +54,7 @@ class ExampleCollector:
 
     def examples(self) -> list[Example]:
         """For a recording that has ended: the examples of its likeliest gesture."""
-        lengths = [
-            sum(detected.stroke.length for detected in kind if detected.stroke)
-            for kind in self._kinds
-        ]
+        lengths = [sum(each.stroke.length for each in kind if each.stroke) for kind in self._kinds]
         if lengths and (self._held_s < POSE_S or max(lengths) > SETTLING):
             lengths[0] *= HEAD_START
             kind = self._kinds[lengths.index(max(lengths))]

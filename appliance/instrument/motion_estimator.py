@@ -90,9 +90,8 @@ class MotionEstimator:
         if self._preview and not hands.count and time_s - self._preview.time_s < DROPOUT_S:
             return self._preview
         self._preview = None
-        return Motion(
-            time_s, self._timing.interval_s, _SILENT.get(hands.count, PlayState.TOO_MANY_HANDS)
-        )
+        state = _SILENT.get(hands.count, PlayState.TOO_MANY_HANDS)
+        return Motion(time_s, self._timing.interval_s, state)
 
     def _measure_pitch_only(self, time_s: float, hand: PitchHand, state: PlayState) -> Motion:
         lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)

@@ -6,7 +6,7 @@ a motion draws it to the same note.
 
 import math
 
-from appliance.instrument.motion import CorrectionTarget, Motion, PlayState
+from appliance.instrument.motion import Motion, PlayState
 from appliance.instrument.tuning import PitchRange, Scale
 from appliance.settings.schema.music import Tuning
 
@@ -67,8 +67,6 @@ class PitchCorrector:
         """The target note, and how far it lies above the vibrato's centre."""
         # Just after correction is turned on, motions still come without a target.
         place = motion.field_cents.value
-        centre, chosen = self._range.pitches_cents(
-            [*(motion.target or CorrectionTarget(place, place))]
-        )
+        centre, chosen = self._range.pitches_cents([*(motion.target or (place, place))])
         note = self._scale.note_cents(self._scale.nearest(chosen))
         return note, note - centre

@@ -27,7 +27,7 @@ class Readout(NamedTuple):
 
 
 def readout(motion: Motion, settings: Settings) -> Readout:
-    """The pitch is drawn to the note that the sound is drawn to, without the slide there."""
+    """Shows the pitch as corrected for the sound, but without the slide to the note."""
     tuning, reason = settings.tuning, REASONS.get(motion.state)
     if not (motion.pitched if tuning.preview else motion.tracked):
         return Readout(None, 0.0, REASONS[motion.state])

@@ -43,8 +43,8 @@ def annotate(moment: Moment, settings: Settings, calibration: Calibration | None
         if (edge := line_at(hand.edge_share, layout, size_px)) is not None:
             cv2.polylines(view, [_pixels(edge, view)], False, PITCH_BGR, 2, cv2.LINE_AA)
 
-    _, volume, message, _ = readout(motion, settings)
-    _draw_banner(view[:BANNER_PX], volume, message)
+    _, volume, text, _ = readout(motion, settings)
+    _draw_banner(view[:BANNER_PX], volume, text)
     return view
 
 
@@ -52,19 +52,17 @@ def _pixels(shares: Shares, view: Picture) -> NDArray[np.int32]:
     return np.asarray(np.floor(shares * view.shape[1::-1]), np.int32)
 
 
-def _label(view: Picture, message: str, at: Shares, left_px: int) -> None:
+def _label(view: Picture, text: str, at: Shares, left_px: int) -> None:
     x_px, y_px = _pixels(at, view).tolist()
     x_px, y_px = max(x_px - left_px, 4), max(y_px - 10, BANNER_PX + 16)
     for colour, offset in ((SHADOW_BGR, 1), (TEXT_BGR, 0)):
-        cv2.putText(
-            view, message, (x_px + offset, y_px + offset), FONT, 0.5, colour, 1, cv2.LINE_AA
-        )
+        cv2.putText(view, text, (x_px + offset, y_px + offset), FONT, 0.5, colour, 1, cv2.LINE_AA)
 
 
-def _draw_banner(banner: Picture, volume: float, message: str) -> None:
+def _draw_banner(banner: Picture, volume: float, text: str) -> None:
     banner //= 3
     bar_px = banner.shape[1] // 4
     cv2.rectangle(banner, (12, 14), (12 + round(volume * bar_px), 30), VOLUME_BGR, cv2.FILLED)
     cv2.rectangle(banner, (12, 14), (12 + bar_px, 30), TEXT_BGR)
     scale = min(0.8, banner.shape[1] / 600)
-    cv2.putText(banner, message, (bar_px + 28, 30), FONT, scale, TEXT_BGR, 1, cv2.LINE_AA)
+    cv2.putText(banner, text, (bar_px + 28, 30), FONT, scale, TEXT_BGR, 1, cv2.LINE_AA)

@@ -1,15 +1,17 @@
 """Checks on the paths that a user names, and outputs that appear whole or not at all."""
 
-import contextlib
 import mimetypes
 import os
 import secrets
 import shutil
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from appliance.errors import ThereminError
+from appliance.errors import ThereminError, os_errors
+
+_WRITE_HINT = "Choose a folder that exists, has room and is yours to write in."
 
 
 def named_as(path: Path, *kinds: str) -> bool:
@@ -19,38 +21,34 @@ def named_as(path: Path, *kinds: str) -> bool:
 
 def check_input(path: Path, kind: str) -> None:
     """Refuses anything but a readable, non-empty file. `kind` is "video" or "picture"."""
-    try:
+    with os_errors(f"Cannot read {path}", "Check its name and permissions."):
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise ThereminError(f"{path} is a folder. Name a {kind} file inside it.")
         if not stat.S_ISREG(status.st_mode):
             raise ThereminError(f"{path} is a device or a pipe. Name a {kind} file.")
         path.open("rb").close()
-    except OSError as error:
-        raise ThereminError(
-            f"Cannot read {path}: {error.strerror}. Check its name and permissions."
-        ) from error
     if status.st_size == 0:
         raise ThereminError(f"{path} is empty. Copy or record the {kind} again.")
 
 
-@contextlib.contextmanager
+@contextmanager
 def staged(outputs: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[dict[Path, Path]]:
     """Yields a draft path for each output. The drafts are renamed only if the block succeeds.
 
     It replaces any file but an input. For a name that a user gave, use `overwrite.drafted`.
     """
-    with contextlib.ExitStack() as removals:
+    with ExitStack() as removals:
         drafts = make_drafts(removals, outputs, inputs)
-        others = " and the other outputs" if outputs[1:] else ""
-        with _write_errors(f"{outputs[0]}{others}") if outputs else contextlib.nullcontext():
+        what = f"{outputs[0]} and the other outputs" if outputs[1:] else "".join(map(str, outputs))
+        with os_errors(f"Cannot write {what}", _WRITE_HINT) if outputs else nullcontext():
             yield drafts
             for output, draft in drafts.items():
                 draft.replace(os.path.realpath(output))
 
 
 def make_drafts(
-    removals: contextlib.ExitStack, outputs: Sequence[Path], inputs: Iterable[Path]
+    removals: ExitStack, outputs: Sequence[Path], inputs: Iterable[Path]
 ) -> dict[Path, Path]:
     """Creates an empty file beside each output, which also proves that it can be written."""
     targets = {output: Path(os.path.realpath(output)) for output in outputs}
@@ -59,20 +57,20 @@ def make_drafts(
     read = {_identity(path) for path in inputs if os.path.exists(path)}
     drafts: dict[Path, Path] = {}
     for output, target in targets.items():
-        with _write_errors(output):
+        with os_errors(f"Cannot write {output}", _WRITE_HINT):
             _check_replaceable(output, read)
             drafts[output] = draft = target.with_name(f".theremin-{secrets.token_hex(6)}.part")
             draft.touch(exist_ok=False)
             removals.callback(draft.unlink, missing_ok=True)
-        with contextlib.suppress(OSError):  # a new output, or a disk without permissions
+        with suppress(OSError):  # a new output, or a disk without permissions
             shutil.copymode(target, draft)
     return drafts
 
 
-@contextlib.contextmanager
+@contextmanager
 def output_folder(path: Path) -> Iterator[None]:
     """Make the folder if need be, and take it away again if the block fails."""
-    with _write_errors(path):
+    with os_errors(f"Cannot write {path}", _WRITE_HINT):
         if path.exists() and not path.is_dir():
             raise ThereminError(f"{path} is a file. Name a folder to write into.")
         made = [folder for folder in (path, *path.parents) if not folder.exists()]
@@ -80,7 +78,7 @@ def output_folder(path: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        with contextlib.suppress(OSError):  # someone else has put a file there meanwhile
+        with suppress(OSError):  # someone else has put a file there meanwhile
             for folder in made:
                 folder.rmdir()
         raise
@@ -100,14 +98,3 @@ def _check_replaceable(output: Path, read: set[tuple[int, int]]) -> None:
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-@contextlib.contextmanager
-def _write_errors(output: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ThereminError(
-            f"Cannot write {output}: {error.strerror}. "
-            "Choose a folder that exists, has room and is yours to write in."
-        ) from error

@@ -29,7 +29,7 @@ def drafted(
 
 
 def check_outputs(outputs: Sequence[tuple[Path, OutputKind]], force: bool = False) -> None:
-    """The same refusals, for a command that writes its outputs in place."""
+    """Makes the checks of `drafted`, for a command that writes its outputs in place."""
     with contextlib.ExitStack() as drafts:
         make_drafts(drafts, [path for path, _ in outputs], ())
         _check([] if force else outputs)

@@ -2,19 +2,18 @@
 
 import itertools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
 from appliance.calibration.geometry import Calibration
-from appliance.errors import ThereminError
+from appliance.errors import ThereminError, os_errors
 from appliance.storage.atomic import mode_of, write_durably
 
 FORMAT = 1
 LARGEST_BYTES = 10_000_000
+_WRITE_HINT = "Check that its disk has room and is writable."
 Content = TypeVar("Content")
 
 
@@ -46,11 +45,8 @@ def decode_stored(data: bytes, kind: type[Content], origin: object, hint: str) -
 
 
 def read_stored(path: Path, kind: type[Content], hint: str) -> Content:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_BYTES + 1)
-    except OSError as error:
-        raise ThereminError(f"Cannot read {path}: {error.strerror}. {hint}") from error
+    with os_errors(f"Cannot read {path}", hint), path.open("rb") as file:
+        data = file.read(LARGEST_BYTES + 1)
     if len(data) > LARGEST_BYTES:
         raise ThereminError(f"{path} is over the limit of {LARGEST_BYTES // 10**6} MB. {hint}")
     return decode_stored(data, kind, path, hint)
@@ -58,7 +54,7 @@ def read_stored(path: Path, kind: type[Content], hint: str) -> Content:
 
 def write_stored(path: Path, content: object, like: Path | None = None) -> None:
     """None removes the file. A new file takes the permissions of `like`, if that exists."""
-    with _writing(path):
+    with os_errors(f"Cannot write {path}", _WRITE_HINT):
         if content is None:
             path.unlink(missing_ok=True)
         else:
@@ -70,7 +66,7 @@ def replace_stored(
 ) -> Path | None:
     """Write over a file that the caller has not just read.
 
-    One that does not read as `kind` may be a later version's, or be mended by hand. It is kept
+    One that does not read as `kind` may be a later version's, or be repaired by hand. It is kept
     under a name that no earlier copy has, and that name is returned.
     """
     kept = None
@@ -80,20 +76,10 @@ def replace_stored(
     except ThereminError:
         suffixes = itertools.chain([""], (f".{number}" for number in itertools.count(2)))
         names = (path.with_suffix(f"{suffix}.unreadable") for suffix in suffixes)
-        with _writing(path):
+        with os_errors(f"Cannot write {path}", _WRITE_HINT):
             kept = path.rename(next(name for name in names if not os.path.lexists(name)))
     write_stored(path, content, kept or like)
     return kept
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ThereminError(
-            f"Cannot write {path}: {error.strerror}. Check that its disk has room and is writable."
-        ) from error
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -11,9 +11,8 @@ from appliance.settings.schema import Settings
 
 
 def line(state, muted=False):
-    motion = Motion(
-        0, 1 / 60, state, Kinematics(3), Kinematics(1 if state == PlayState.PLAYING else -0.1)
-    )
+    height = Kinematics(1 if state == PlayState.PLAYING else -0.1)
+    motion = Motion(0, 1 / 60, state, Kinematics(3), height)
     heard = Heard(2, *readout(motion, Settings()))
     figures = Figures(fps=60, delay_ms=12, underruns=4)
     console = Console(width=80, color_system=None)

@@ -118,9 +118,8 @@ def test_any_size_is_drawn(size):
 
 def test_prompts_and_faults_are_shown():
     prompt = Progress(CalibrationStep.HANDS_AWAY, "Take your hands away.")
-    assert prompt.message in text_of(
-        page(80, 24, status(state="calibrating", progress=prompt), None)
-    )
+    calibrating = status(state="calibrating", progress=prompt)
+    assert prompt.message in text_of(page(80, 24, calibrating, None))
     faults = (Fault(Subsystem.LIGHT, "Add a lamp.\nOr two.", 0),)
     assert "light: Add a lamp. Or two." in text_of(page(80, 24, status(faults=faults), None))
 

@@ -128,7 +128,7 @@ def test_waiting_on_a_dead_card_ends(alsa, monkeypatch, room, cause):
     assert cause in failure()
 
 
-@pytest.mark.parametrize(("periods_taken", "patience_s"), [(0, 3), (2, 1)])
+@pytest.mark.parametrize(("periods_taken", "timeout_s"), [(0, 3), (2, 1)])
 def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_taken, timeout_s):
     now_s = [0.0]
 

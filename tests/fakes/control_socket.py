@@ -50,9 +50,8 @@ def status(**changes):
 
 
 def sound(time_s, level=0.25, length_s=0.05, rate_hz=RATE_HZ):
-    return SoundChunk(
-        time_s, rate_hz, np.full(round(length_s * rate_hz), level, np.float32).tobytes()
-    )
+    samples = np.full(round(length_s * rate_hz), level, np.float32)
+    return SoundChunk(time_s, rate_hz, samples.tobytes())
 
 
 def view(time_s, bgr=None, hands=None, settings=None, calibration=None):

@@ -42,11 +42,8 @@ def play(alsa, monkeypatch):
                 stop.ask()
 
         alsa.before_write = tick
-        with (
-            closing(Channel()) as motions,
-            closing(Channel()) as reports,
-            closing(Channel()) as idle,
-        ):
+        motions, reports, idle = Channel(), Channel(), Channel()
+        with closing(motions), closing(reports), closing(idle):
             settings = Settings(sound=Sound(period_frames=period))
             audio.run(stop, reports, idle, motions, idle, AudioOrders(settings, "card", muted))
             return reports.newest()

@@ -13,7 +13,8 @@ from tests.support.audio_analysis import CEILING, click_db
 
 RATE_HZ = 48000
 ANY = st.floats() | st.floats(-3000, 3000) | st.floats(-1, 2)
-COURSES = st.builds(Kinematics, ANY, ANY, ANY)
+CONTROLS = st.builds(Kinematics, ANY, ANY, ANY)
+MOTIONS = st.builds(Motion, ANY, ANY, st.sampled_from(PlayState), CONTROLS, CONTROLS, ANY)
 
 
 def held(time_s, cents=0.0, height=1.0):
@@ -37,11 +38,7 @@ def assert_clean(samples):
     assert click_db(samples) < -60
 
 
-@given(
-    st.lists(
-        st.builds(Motion, ANY, ANY, st.sampled_from(PlayState), COURSES, COURSES, ANY), max_size=8
-    )
-)
+@given(st.lists(MOTIONS, max_size=8))
 def test_no_motion_makes_a_click_or_passes_the_ceiling(motions):
     assert_clean(play([*(held(n / 120) for n in range(40)), *motions, *[None] * 3]))
 

@@ -58,9 +58,8 @@ def light(room: float, hands: float | None, too_dark: bool) -> Finding:
         "" if hands is None else f", and {hands:.0f} on the hands"
     )
     if too_dark or (room if hands is None else hands) < DARK_LEVEL:
-        return problem(
-            "light", f"Too dark: {message}. Uncover the lens, or aim a lamp at the hands."
-        )
+        hint = "Uncover the lens, or aim a lamp at the hands."
+        return problem("light", f"Too dark: {message}. {hint}")
     return ok("light", message)
 
 

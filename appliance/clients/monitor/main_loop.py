@@ -27,7 +27,7 @@ class ServiceFeed:
     def __init__(self) -> None:
         self.status: Status | str = "Connecting."
         self.view: FrameView | None = None
-        threading.Thread(target=self._follow, name="news", daemon=True).start()
+        threading.Thread(target=self._follow, name="feed", daemon=True).start()
 
     def _follow(self) -> None:
         while True:

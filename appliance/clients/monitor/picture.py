@@ -62,7 +62,6 @@ class Painter:
         exact = grey * ((len(GREYS) - 1) / 255)
         if exact.shape != self._greys.shape:
             self._greys = np.rint(exact)
-        self._greys = np.where(
-            abs(exact - self._greys) > HYSTERESIS_GREYS, np.rint(exact), self._greys
-        )
+        moved = abs(exact - self._greys) > HYSTERESIS_GREYS
+        self._greys = np.where(moved, np.rint(exact), self._greys)
         return GREYS[self._greys.astype(int)]

@@ -22,21 +22,21 @@ class Canvas:
     def write(
         self, column: int, row: int, text: str, colour: int = DEFAULT, background: int = DEFAULT
     ) -> None:
-        """What does not fit is cut off."""
+        """Writes text on one row, and cuts off what does not fit."""
         if 0 <= row < self.rows and column >= 0:
             for at, character in zip(range(column, self.columns), text, strict=False):
                 foreground = DEFAULT if character == " " else colour
                 self.cells[row, at] = ord(_narrow(character)), foreground, background
 
     def paint(self, column: int, row: int, pixels: Colours) -> None:
-        """A cell shows two pixels, one above the other."""
+        """Paints a picture, in which each cell shows two pixels, one above the other."""
         upper, lower = pixels[0::2], pixels[1::2]
         area = self.cells[row : row + len(upper), column : column + pixels.shape[1]]
         area[..., 0], area[..., 1], area[..., 2] = ord(UPPER), upper, lower
 
 
 class Screen:
-    """Remembers what the terminal shows."""
+    """Remembers what the terminal shows, so that only the changes are sent."""
 
     def __init__(self) -> None:
         self._shown = Canvas(0, 0)

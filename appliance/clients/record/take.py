@@ -68,7 +68,7 @@ class Take:
         return None
 
     def _add(self, reply: Update, show: Callable[[float], None]) -> bool:
-        """True once the take is complete."""
+        """Adds one message to the take, and returns whether the take is complete."""
         if isinstance(reply, Status):
             return self._tick(reply.uptime_s, show)
         if self._origin_s is None:

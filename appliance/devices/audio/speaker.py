@@ -73,7 +73,7 @@ class Speaker:
         return queued_frames / self.mode.rate_hz
 
     def write(self, samples: NDArray[np.float32]) -> bool:
-        """False on an underrun: the block is lost, and the stream is empty but ready again."""
+        """Returns False on an underrun: the block is lost, and the stream is ready again."""
         data = pcm_format.encode(samples, self.mode.format_name, self.mode.channels)
         frames = self._pcm.write(data)
         self._written_frames += max(0, frames)

@@ -31,20 +31,18 @@ def read(frame: Frame, outlines_px: Sequence[NDArray[np.float32]]) -> LightReadi
     columns, rows = max(1, width_px // STEP_PX), max(1, height_px // STEP_PX)
     samples = cv2.resize(frame.bgr, (columns, rows), interpolation=cv2.INTER_NEAREST)
     levels = np.asarray(cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY), np.uint8)
-    scale = np.array(
-        [columns * OVERSAMPLING / width_px, rows * OVERSAMPLING / height_px], np.float32
-    )
+    fine_columns, fine_rows = columns * OVERSAMPLING, rows * OVERSAMPLING
+    scale = np.array([fine_columns / width_px, fine_rows / height_px], np.float32)
     hands = []
     for outline_px in outlines_px:
-        inside = np.zeros((rows * OVERSAMPLING, columns * OVERSAMPLING), np.uint8)
+        inside = np.zeros((fine_rows, fine_columns), np.uint8)
         cv2.fillPoly(inside, [np.rint(outline_px * scale).astype(np.int32)], (1,))
         if (skin := levels[inside[::OVERSAMPLING, ::OVERSAMPLING].view(bool)]).size:
             hands.append(median(skin))
     ranked = np.sort(levels, axis=None, kind="stable")  # a radix sort, for bytes
     room, shade = float(ranked[ranked.size // 2]), float(ranked[ranked.size // 20])
-    return LightReading(
-        frame.time_s, levels, room, shade, sum(hands) / len(hands) if hands else None
-    )
+    hand_level = sum(hands) / len(hands) if hands else None
+    return LightReading(frame.time_s, levels, room, shade, hand_level)
 
 
 def median(levels: Picture) -> float:

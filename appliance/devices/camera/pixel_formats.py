@@ -19,7 +19,7 @@ FOURCCS = (*UNCOMPRESSED, "MJPG", "JPEG")
 
 
 def decode(data: bytes | Picture, mode: VideoMode) -> Picture | None:
-    """None for a frame that came short or damaged. The picture may share `data`'s memory."""
+    """Returns None for a short or damaged frame. The picture may share `data`'s memory."""
     flat = np.frombuffer(data, np.uint8)
     size_px = working_size(mode.width_px, mode.height_px)
     if mode.fourcc in UNCOMPRESSED:

@@ -83,7 +83,7 @@ def best_mode(modes: list[VideoMode]) -> VideoMode:
 
 
 def set_mode(fd: int, wanted: VideoMode) -> VideoMode:
-    """Returns what the driver granted."""
+    """Asks for a mode, and returns the one that the driver granted."""
     request = v4l2.v4l2_format(type=CAPTURE)
     picture = request.fmt.pix
     picture.width, picture.height = wanted.width_px, wanted.height_px

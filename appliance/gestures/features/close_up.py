@@ -32,13 +32,13 @@ def silhouettes_in(network: Segmenter, bgr: Picture) -> list[bytes]:
             np.asarray(cv2.invertAffineTransform(to_view), np.float64),
             max(map(_area, hands), default=0),
         )
-        looks = [
+        found = [
             close_up_silhouette(network, bgr, _cells_px(hand, back), tracked=False)
             for hand in hands
             if _area(hand) > RIVAL_SHARE * largest
         ]
-        if any(looks):
-            return [look for look in looks if look]
+        if any(found):
+            return [each for each in found if each]
     return []
 
 

@@ -43,9 +43,8 @@ class Gallery:
         named = [(name, example) for name, examples in taught.items() for example in examples]
         poses = [(name, e.silhouette) for name, e in named if e.silhouette and not e.track]
         self._pose_names = [name for name, _ in poses]
-        self._shapes = (
-            ShapeIndex([bits for _, bits in poses], any_way_round=drawn) if poses else None
-        )
+        silhouettes = [bits for _, bits in poses]
+        self._shapes = ShapeIndex(silhouettes, any_way_round=drawn) if poses else None
         self._farthest_pose = FARTHEST_DRAWN_POSE if drawn else FARTHEST_POSE
         self._movements = [(name, example) for name, example in named if example.track]
         tracks = [example.track for _, example in named if example.track]

@@ -8,16 +8,8 @@ from msgspec import DecodeError, msgpack
 
 from appliance.commands import Command
 from appliance.errors import ThereminError
-from appliance.service.control.protocol import (
-    LARGEST_REPLY_BYTES,
-    Answer,
-    AskStatus,
-    Reply,
-    Request,
-    Status,
-    Update,
-    Watch,
-)
+from appliance.service.control import protocol
+from appliance.service.control.protocol import Answer, Reply, Request, Status, Update
 from appliance.storage.paths import BOX, app_paths
 
 TIMEOUT_S = 10.0  # the service answers at once, unless it waits for a slow SD card
@@ -40,17 +32,19 @@ class Client:
         return answer.message
 
     def status(self) -> Status:
-        return next(reply for reply in self._exchange(AskStatus()) if isinstance(reply, Status))
+        return next(
+            reply for reply in self._exchange(protocol.AskStatus()) if isinstance(reply, Status)
+        )
 
     def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Update]:
         """Yields replies without end. A client that falls behind loses the oldest."""
-        replies = self._exchange(Watch(views_hz, sound))
+        replies = self._exchange(protocol.Watch(views_hz, sound))
         return (reply for reply in replies if not isinstance(reply, Answer))
 
     def _exchange(self, request: Request) -> Iterator[Reply]:
         try:
             self._connection.send(msgpack.encode(request))
-            while packet := self._connection.recv(LARGEST_REPLY_BYTES):
+            while packet := self._connection.recv(protocol.LARGEST_REPLY_BYTES):
                 reply = self._decoder.decode(packet)
                 if isinstance(reply, Answer) and not reply.done:
                     raise ThereminError(reply.message)

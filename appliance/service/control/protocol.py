@@ -125,7 +125,7 @@ class FrameView(Struct, frozen=True, tag="View"):
 
 
 class SoundChunk(Struct, frozen=True, tag="Sound"):
-    """What went to the card's first channel. A gap in time is an underrun, or a slow client."""
+    """Samples of the card's first channel. A gap in time is an underrun, or a slow client."""
 
     time_s: float  # when its first sample sounds
     rate_hz: int

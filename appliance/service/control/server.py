@@ -14,18 +14,8 @@ from pathlib import Path
 
 from msgspec import DecodeError, msgpack
 
-from appliance.service.control.protocol import (
-    LARGEST_REQUEST_BYTES,
-    MAX_CLIENTS,
-    Answer,
-    FrameView,
-    Reply,
-    Request,
-    SoundChunk,
-    Status,
-    Update,
-    Watch,
-)
+from appliance.service.control import protocol
+from appliance.service.control.protocol import Answer, Reply, Status, Watch
 from appliance.system.rate_limit import RateLimiter
 
 # A stalled client may be this far behind: 5 s of sound, and 0.5 s of pictures at 120 fps.
@@ -47,9 +37,9 @@ class _Peer:
     queues: dict[type, deque[bytes]] = field(
         default_factory=lambda: {
             Answer: deque(maxlen=16),
-            SoundChunk: deque(maxlen=MAX_SOUNDS),
+            protocol.SoundChunk: deque(maxlen=MAX_SOUNDS),
             Status: deque(maxlen=1),
-            FrameView: deque(maxlen=MAX_VIEWS),
+            protocol.FrameView: deque(maxlen=MAX_VIEWS),
         }
     )
 
@@ -58,10 +48,10 @@ class Server:
     """Accepts clients and queues their replies. Each selector key's data is its callback."""
 
     def __init__(
-        self, selector: selectors.BaseSelector, answer: Callable[[Request], Reply]
+        self, selector: selectors.BaseSelector, answer: Callable[[protocol.Request], Reply]
     ) -> None:
         self._selector, self._answer = selector, answer
-        self._decoder: msgpack.Decoder[Request] = msgpack.Decoder(Request)
+        self._decoder: msgpack.Decoder[protocol.Request] = msgpack.Decoder(protocol.Request)
         self._clients: list[_Peer] = []
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
         self._path: Path | None = None
@@ -80,7 +70,7 @@ class Server:
         self._listener.listen()
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
-    def publish(self, reply: Update) -> None:
+    def publish(self, reply: protocol.Update) -> None:
         packet = msgpack.encode(reply)
         for client in self._clients[:]:
             if client.watch and _wants(client, client.watch, reply):
@@ -98,7 +88,7 @@ class Server:
         with suppress(OSError):
             client = _Peer(self._listener.accept()[0])
             client.connection.setblocking(False)
-            if len(self._clients) >= MAX_CLIENTS:
+            if len(self._clients) >= protocol.MAX_CLIENTS:
                 # Stalled and idle ones go first, so that they cannot lock the owner out.
                 self._drop(max(self._clients, key=lambda c: any(c.queues.values()) or not c.watch))
             self._clients.append(client)
@@ -111,7 +101,9 @@ class Server:
             return
         if events & selectors.EVENT_READ:
             try:
-                request = self._decoder.decode(client.connection.recv(LARGEST_REQUEST_BYTES))
+                request = self._decoder.decode(
+                    client.connection.recv(protocol.LARGEST_REQUEST_BYTES)
+                )
             except (OSError, DecodeError, ValueError, RecursionError):  # also a client that left
                 self._drop(client)
                 return
@@ -148,9 +140,9 @@ class Server:
 
 
 def _wants(client: _Peer, watch: Watch, reply: Reply) -> bool:
-    if isinstance(reply, SoundChunk):
+    if isinstance(reply, protocol.SoundChunk):
         return watch.sound
-    if isinstance(reply, FrameView):
+    if isinstance(reply, protocol.FrameView):
         # Views come at the rate of the most eager client, and a little unevenly.
         if not watch.views_hz or reply.time_s < client.view_due_s - 0.5 / watch.views_hz:
             return False

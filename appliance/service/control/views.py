@@ -41,9 +41,7 @@ def pack(viewed: ViewContent) -> FrameView:
 
 
 def unpack(view: FrameView) -> ViewContent:
-    seen = msgpack.decode(
-        view.seen, type=_ViewDetails, dec_hook=lambda _, xy: np.array(xy, np.float32)
-    )
+    seen = msgpack.decode(view.seen, type=_ViewDetails, dec_hook=lambda _, xy: np.float32(xy))
     bgr = np.asarray(cv2.imdecode(np.frombuffer(view.jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
     moment = Moment(Frame(view.time_s, bgr), seen.hands, seen.motion)
     return ViewContent(moment, seen.settings, seen.calibration)

@@ -83,6 +83,8 @@ class OutputsOrders(NamedTuple):
 
 @dataclass
 class VisionReport:
+    """The vision worker's latest state, and its totals since the camera was opened."""
+
     devices: object
     camera: str
     view: str
@@ -106,6 +108,8 @@ class VisionReport:
 
 @dataclass
 class AudioReport:
+    """The audio worker's latest state, and its totals since the card was opened."""
+
     devices: object
     mode: SoundMode
     real_time: bool

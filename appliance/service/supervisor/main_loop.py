@@ -11,16 +11,8 @@ from appliance.commands import Command, Record
 from appliance.devices.camera.factory import open_camera
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
-from appliance.service.control.protocol import (
-    Answer,
-    AskStatus,
-    Gesture,
-    Reply,
-    Request,
-    Status,
-    Subsystem,
-    Watch,
-)
+from appliance.service.control import protocol
+from appliance.service.control.protocol import Answer, Gesture, Status, Subsystem
 from appliance.service.control.server import Server
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import REPORT_EVERY_S, Reports, VisionReport
@@ -202,8 +194,8 @@ class Supervisor:
 
     def _note_faults(self) -> None:
         workers, saved, vision = self.workers, self._saved, self.workers.vision.report
-        # MIDI and OSC need no sound card.
-        fatal = workers.camera_fault or (workers.outputs.orders is None and workers.sound_fault)
+        outputs = workers.outputs  # MIDI and OSC can play on without a sound card
+        fatal = workers.camera_fault or (outputs.orders is None and workers.sound_fault)
         if fatal and not self._as_service:
             raise ThereminError(fatal)
         fallbacks = (
@@ -218,9 +210,7 @@ class Supervisor:
             Subsystem.CALIBRATION: status.MISFIT if misfit else saved.calibration.damage,
             Subsystem.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
             Subsystem.RECORDING: self._recorder.problem,
-            Subsystem.OUTPUTS: workers.outputs.report.problem
-            if workers.outputs.report
-            else workers.outputs.fault,
+            Subsystem.OUTPUTS: outputs.report.problem if outputs.report else outputs.fault,
             Subsystem.GESTURES: vision.gesture_problem if vision else None,
             Subsystem.PANEL: self._panel.problem,
         }.items():
@@ -233,8 +223,8 @@ class Supervisor:
                 self._announced[name] = message
                 log.info("%s: %s", name, message)
 
-    def _answer(self, request: Request) -> Reply:
-        if isinstance(request, AskStatus | Watch):
+    def _answer(self, request: protocol.Request) -> protocol.Reply:
+        if isinstance(request, protocol.AskStatus | protocol.Watch):
             self._order()
             return self._status()
         try:

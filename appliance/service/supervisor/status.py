@@ -15,9 +15,9 @@ MISFIT = "The calibration is of another camera or mode, and is not in use. Calib
 LONGEST_TEXT = 2000
 
 
-def text(thing: object) -> str:
+def text(value: object) -> str:
     """Makes text safe to send: a path may not be UTF-8, and an error may quote a whole file."""
-    return str(thing)[:LONGEST_TEXT].encode(errors="backslashreplace").decode()
+    return str(value)[:LONGEST_TEXT].encode(errors="backslashreplace").decode()
 
 
 def state(
@@ -56,7 +56,7 @@ def heard(vision: VisionReport | None, handler: CommandHandler) -> Heard:
 
 
 class History:
-    """The last second of reports."""
+    """Keeps the last second of reports, from which the rates and timings are worked out."""
 
     def __init__(self) -> None:
         self._vision: deque[VisionReport] = deque(maxlen=10)

@@ -3,6 +3,7 @@
 import logging
 import signal
 from enum import Enum, auto
+from functools import partial
 from typing import Generic, TypeVar
 
 from appliance.service.ipc.messages import DeviceFailure, DeviceOpening, WorkerExit
@@ -31,7 +32,7 @@ class WorkerMonitor(Generic[Orders, Report]):
     """One worker's process and state. Time is counted in ticks, so Ctrl-Z is not a freeze."""
 
     def __init__(self, name: str, when_orphaned: signal.Signals, *arguments: object) -> None:
-        self._name, self._when_orphaned, self._arguments = name, when_orphaned, arguments
+        self._name, self._spawn = name, partial(WorkerProcess, name, when_orphaned, *arguments)
         self.report: Report | None = None  # set only while the worker's device is working
         self.fault: str | None = None
         self.failed_devices: object = None
@@ -78,9 +79,7 @@ class WorkerMonitor(Generic[Orders, Report]):
     def _start(self) -> None:
         self._silent_s = self._age_s = 0.0
         try:
-            self._child = WorkerProcess(
-                self._name, self._when_orphaned, *self._arguments, self.orders
-            )
+            self._child = self._spawn(self.orders)
             self._state = WorkerState.STARTING
         except OSError as error:
             self.fault = f"Cannot start the {self._name} process: {error.strerror}."

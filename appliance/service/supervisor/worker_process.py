@@ -38,16 +38,14 @@ class WorkerProcess:
         self._records: Channel[logging.LogRecord] = Channel()
         self._printed, self._stacks = OutputPipe(), OutputPipe()
         logs = APP_LOG.getEffectiveLevel(), self._records, self._stacks.inlet
+        target, call = f"{__name__}:_main", (name, logs, self.reports, self.orders, *arguments)
+        output = self._printed.inlet.fileno()
         # Ctrl-C reaches the whole process group. The child inherits that it is ignored, and so
         # prints no traceback if it comes during the imports.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             self.process = ChildProcess(
-                name,
-                f"{__name__}:_main",
-                *(name, logs, self.reports, self.orders, *arguments),
-                when_orphaned=when_orphaned,
-                output=self._printed.inlet.fileno(),
+                name, target, *call, when_orphaned=when_orphaned, output=output
             )
         finally:
             signal.signal(signal.SIGINT, handler)

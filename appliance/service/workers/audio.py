@@ -10,14 +10,9 @@ from typing import Any
 
 from appliance.devices.audio.speaker import Speaker, open_speaker
 from appliance.service.control.protocol import SoundChunk
+from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
-from appliance.service.ipc.messages import (
-    REPORT_EVERY_S,
-    AudioOrders,
-    AudioReport,
-    Latency,
-    Tracked,
-)
+from appliance.service.ipc.messages import AudioOrders, AudioReport, Latency, Tracked
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
 from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.sound_tap import SoundTap
@@ -136,6 +131,6 @@ class _Writer:
             report.timings[Latency.HANDOVER].add(began_s - tracked.sent_s)
             report.timings[Latency.FRAME_TO_WRITE].add(written_s - tracked.received_s)
             report.timings[Latency.CAPTURE_TO_SOUND].add(report.delay_s)
-        if written_s - report.time_s >= REPORT_EVERY_S:
+        if written_s - report.time_s >= messages.REPORT_EVERY_S:
             report.time_s, report.cpu_s = written_s, time.process_time()
             self.loop.report(report)

@@ -15,14 +15,9 @@ from appliance.pipeline.frames_to_motion import Follower
 from appliance.pipeline.offline import Moment
 from appliance.service.control.protocol import FrameView, Gesture
 from appliance.service.control.views import ViewContent
+from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
-from appliance.service.ipc.messages import (
-    REPORT_EVERY_S,
-    Latency,
-    Tracked,
-    VisionOrders,
-    VisionReport,
-)
+from appliance.service.ipc.messages import Latency, Tracked, VisionOrders, VisionReport
 from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.gesture_thread import LiveGestures
 from appliance.service.workers.view_tap import ViewTap
@@ -93,9 +88,8 @@ class _VisionLoop:
             if not self.calibrating and (gesture := self.live_gestures.update(frame, hands)):
                 gestures.send(gesture)
             if orders.views_hz:
-                self.tap.offer(
-                    ViewContent(moment, orders.settings, self._fitting()), orders.views_hz
-                )
+                content = ViewContent(moment, orders.settings, self._fitting())
+                self.tap.offer(content, orders.views_hz)
             report = report or VisionReport(
                 loop.devices, camera.description, camera.view, 0, motion
             )
@@ -104,7 +98,7 @@ class _VisionLoop:
             report.timings[Latency.CAMERA].add(received_s - frame.time_s)
             report.timings[Latency.DECODE].add(decoded_s - received_s)
             report.timings[Latency.TRACK].add(sent_s - decoded_s)
-            if sent_s - report.time_s >= REPORT_EVERY_S:
+            if sent_s - report.time_s >= messages.REPORT_EVERY_S:
                 self._report(report, moment, sent_s)
                 if loop.poll_orders():
                     self._apply()

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from appliance.errors import ThereminError
+from appliance.errors import ThereminError, os_errors
 from appliance.settings.file.entries import read_text
 from appliance.storage.atomic import mode_of, write_durably
 from appliance.storage.paths import AppPaths, app_paths
@@ -39,12 +39,8 @@ class SettingsHistory:
         """Stores a copy. An earlier copy of the same text is removed."""
         copies, content = self.copies(), text.encode()
         path = self._folder / f"{int(copies[0].stem) + 1 if copies else 1}.toml"
-        try:
+        with os_errors(f"Cannot write {path}", "Check that its disk has room."):
             write_durably(path, content, mode_of(self._config))
             others = [copy for copy in copies if copy.read_bytes() != content]
             for copy in set(copies) - set(others[: MAX_COPIES - 1]):
                 copy.unlink()
-        except OSError as error:
-            raise ThereminError(
-                f"Cannot write {path}: {error.strerror}. Check that its disk has room."
-            ) from error

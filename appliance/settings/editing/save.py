@@ -60,7 +60,7 @@ def save(source: Source, text: str, resetting: Parts | None, keep_old: bool) -> 
 
 
 def check(source: Source, text: str) -> None:
-    """Raises the reason, if the instrument would not play this text."""
+    """Raises the reason why the instrument would not play this text, if there is one."""
     source.parse(text)
     if refusal := refusal_for(source, text):
         raise ThereminError(refusal)

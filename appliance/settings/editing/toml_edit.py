@@ -11,15 +11,8 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Comment, InlineTable, Item, Key, Table
 
 from appliance.errors import ThereminError
-from appliance.settings.file.documents import (
-    BYTE_ORDER_MARK,
-    Parts,
-    TomlDocument,
-    TomlError,
-    joined,
-    lines_of,
-    sections,
-)
+from appliance.settings.file import documents
+from appliance.settings.file.documents import Parts, TomlDocument, TomlError, joined, sections
 from appliance.settings.file.names import Name, folded, resolve
 from appliance.settings.file.toml_repair import only_path, repaired, toml
 from appliance.settings.file.values import as_toml, as_toml_key
@@ -94,7 +87,7 @@ class _EditableText:
     """A file's text, parsed section by section, since tomlkit refuses a repeated section."""
 
     def __init__(self, text: str, is_target: Callable[[Parts], bool]) -> None:
-        self._text, typed = text, lines_of(text)
+        self._text, typed = text, documents.lines_of(text)
         lines = typed if toml(joined(typed)) is not None else list(map(repaired, typed))
         self._as_typed = {new: old for new, old in zip(lines, typed, strict=True) if new != old}
         self.sections = [_section(document, is_target) for document in sections(lines)]
@@ -107,9 +100,9 @@ class _EditableText:
             joined(heading) + ("" if body is None else body.as_string())
             for _, heading, body in self.sections
         )
-        lines = [self._as_typed.get(line, line) for line in lines_of("".join(parts))]
+        lines = [self._as_typed.get(line, line) for line in documents.lines_of("".join(parts))]
         found = re.search(r"\r\n?|\n", self._text)
-        mark = BYTE_ORDER_MARK if self._text.startswith(BYTE_ORDER_MARK) else ""
+        mark = documents.BYTE_ORDER_MARK if self._text.startswith(documents.BYTE_ORDER_MARK) else ""
         last_is_unended = lines and re.split(r"[\r\n]", self._text)[-1] == lines[-1] != ""
         text = joined(lines).removesuffix("\n" if last_is_unended else "")
         return mark + text.replace("\n", found[0] if found else "\n")

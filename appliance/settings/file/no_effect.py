@@ -61,8 +61,7 @@ _RULES = (
 
 def why_idle(key: Key, settings: Settings, calibrated: bool) -> str | None:
     """Why the setting has no effect, as a clause to follow "while". None if it has one."""
-    # The key's own description is where a calibration's precedence is declared.
-    if calibrated and "A calibration wins" in str(key.meta.description):
+    if calibrated and "calibrated" in (key.meta.extra or {}):
         return "a calibration is in use. `theremin calibrate --reset` ends that"
     reasons = (r.reason for r in _RULES if key.name in r.keys.split() and r.is_idle(settings))
     return next(reasons, None)

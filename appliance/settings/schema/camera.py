@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from appliance.errors import SettingError
-from appliance.settings.schema.annotations import about
+from appliance.settings.schema.annotations import about, about_field
 
 # Also as rpicam-hello takes a mode, 1640:1232:8, and as a document prints one.
 MODE = re.compile(r"\s*(\d{1,5})\s*[xX×:]\s*(\d{1,5})\s*(?::\s*(\d{1,2})\s*)?")  # noqa: RUF001
@@ -41,10 +41,9 @@ class Camera(Struct, frozen=True):
     ] = 0
     mirror: Annotated[
         bool,
-        about(
+        about_field(
             "Flip frames left to right, so that the player's right hand plays the pitch. "
-            "Turn it off for a mirrored recording, or to play left-handed. "
-            "A calibration wins over it."
+            "Turn it off for a mirrored recording, or to play left-handed."
         ),
     ] = True
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from appliance.errors import SettingError
-from appliance.settings.schema.annotations import about
+from appliance.settings.schema.annotations import about, about_field
 
 
 class Pitch(Struct, frozen=True):
@@ -13,32 +13,23 @@ class Pitch(Struct, frozen=True):
 
     low_edge: Annotated[
         float,
-        about(
-            "Where the lowest note lies, from the left after mirroring. "
-            "A calibration wins over it.",
-            "picture widths",
-            0,
-            1,
+        about_field(
+            "Where the lowest note lies, from the left after mirroring.", "picture widths", 0
         ),
     ] = 0.55
     high_edge: Annotated[
         float,
-        about(
-            "Where the highest note lies, from the left after mirroring. "
-            "A calibration wins over it.",
-            "picture widths",
-            0,
-            1,
+        about_field(
+            "Where the highest note lies, from the left after mirroring.", "picture widths", 0
         ),
     ] = 0.95
     reference_palm: Annotated[
         float,
-        about(
+        about_field(
             "The palm's width at playing height, which corrects pitch for the hand's height. "
-            "0 turns the correction off. A calibration wins over it.",
+            "0 turns the correction off.",
             "picture widths",
             0,
-            1,
         ),
     ] = 0.0
     height_correction: Annotated[
@@ -67,19 +58,10 @@ class Volume(Struct, frozen=True):
     """The volume hand's size, sqrt(hand area / picture area), shrinks as the hand rises."""
 
     silent_size: Annotated[
-        float,
-        about(
-            "A hand of this size or more is silent. A calibration wins over it.", "size", 0.01, 1
-        ),
+        float, about_field("A hand of this size or more is silent.", "size", 0.01)
     ] = 0.30
     full_size: Annotated[
-        float,
-        about(
-            "A hand of this size or less gives full volume. A calibration wins over it.",
-            "size",
-            0.01,
-            1,
-        ),
+        float, about_field("A hand of this size or less gives full volume.", "size", 0.01)
     ] = 0.20
     reversed: Annotated[
         bool, about("Swap the two ends, so that a low hand is loud and a high one silent.")

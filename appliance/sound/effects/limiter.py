@@ -12,7 +12,7 @@ NEAR = 0.9
 
 
 class Limiter:
-    """Takes pieces of one length, and gives each back one piece late."""
+    """Holds the recent peak and one piece of sound, which it returns one piece late."""
 
     def __init__(self, rate_hz: int, piece: int) -> None:
         self._piece_s = piece / rate_hz

@@ -42,7 +42,7 @@ class SlewLimiter:
 
 
 class OscillatorBlock(NamedTuple):
-    """One block. The lists hold its start, and then the end of each step."""
+    """One block of phases and levels. The lists hold the controls at its start and each step."""
 
     phases_rad: Samples
     levels: Samples
