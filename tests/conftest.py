@@ -1,4 +1,5 @@
 import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from appliance.cli.main import run
+from tests.fakes.alsa import FakeAlsa
 from tests.support.audio_capture import listening
 from tests.support.box import Box
 from tests.support.paths import SHARED
@@ -16,16 +18,16 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     status: int
     out: str
     err: str
 
 
 @pytest.fixture(autouse=True)
-def own_places(monkeypatch):
-    """No test reads or writes the settings and state of whoever runs it."""
-    # Not under tmp_path: a socket's path holds only 107 bytes.
+def private_folders(monkeypatch):
+    """Keeps each test away from the settings and state of whoever runs it."""
+    # tmp_path is too long for this, since a socket's path holds only 107 bytes.
     with TemporaryDirectory(prefix="theremin-") as folder:
         for kind in ("CONFIG_HOME", "STATE_HOME"):
             Path(folder, kind).mkdir()
@@ -40,7 +42,7 @@ def theremin(tmp_path, monkeypatch, capfd):
 
     def command(*arguments):
         capfd.readouterr()
-        return Outcome(run([str(argument) for argument in arguments]), *capfd.readouterr())
+        return CommandResult(run([str(argument) for argument in arguments]), *capfd.readouterr())
 
     return command
 
@@ -84,3 +86,9 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the photos and videos in ../shared, which are not part of the project")
     return SHARED
+
+
+@pytest.fixture
+def alsa(monkeypatch):
+    monkeypatch.setitem(sys.modules, "alsaaudio", fake := FakeAlsa())
+    return fake

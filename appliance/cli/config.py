@@ -11,7 +11,8 @@ from appliance.cli import config_notes
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
-from appliance.settings.editing.backups import Played
+from appliance.settings.editing.backups import SettingsHistory
+from appliance.settings.editing.lost_settings import refusal_for
 from appliance.settings.file import sample as samples
 from appliance.settings.file.entries import Entry, flattened, read_text
 from appliance.settings.file.keys import KEYS
@@ -53,7 +54,7 @@ def get(key: str, source: Source) -> None:
     say(value if isinstance(value, str) else as_toml(value))
 
 
-# A value such as -18 is not an option.
+# Unknown options are let through, so that a value such as -18 is accepted.
 @config.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True, metavar="KEY VALUE | KEY=VALUE...")
 @CONFIG
@@ -103,7 +104,7 @@ def edit(config: Path | None) -> None:
             if not click.confirm("Edit it again?", default=True, err=True):
                 raise ThereminError("The settings are as they were.")
             draft.open_editor()
-        # To quit the editor without saving is no wish for an earlier draft.
+        # Quitting the editor without saving must not adopt a draft from an earlier run.
         if draft.changed and draft.was_saved:
             _say_saved(source, f"Saved {source.path}.", draft.adopt())
         else:
@@ -122,8 +123,8 @@ def check(source: Source) -> None:
     """Find the first mistake in the file. The exit status is 1 if there is one."""
     text = source.read()
     presets, left_out = source.parse(text or "")
-    if objection := config_notes.objection(source, text):
-        raise ThereminError(objection)
+    if refusal := refusal_for(source, text, config_notes.active_state().preset):
+        raise ThereminError(refusal)
     verdict = {
         None: "does not exist, so the defaults apply",
         "": "is empty, so the defaults apply",
@@ -200,7 +201,7 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
     if all("=" in word[1:] for word in words):
         pairs = [word.partition("=")[::2] for word in words]
     elif len(words) > 1:
-        # A value may be several words, but these were not meant as part of one.
+        # A value may be several words, but an option or a second key is surely a mistake.
         for word in words[1:]:
             if word.startswith("--"):
                 raise click.UsageError(f"No such option {word!r}.")
@@ -214,19 +215,20 @@ def _entries(words: tuple[str, ...]) -> Iterator[Entry]:
         for name, value in flattened(key_parts(key), typed_value(text)):
             if name.key:
                 entry = Entry(name, value, "")
-                # The file is read from other folders, but the shell completed the name in this one.
+                # The settings are read from other folders too, so a path to a file here is made
+                # absolute.
                 here = anchored(entry, Path())
                 in_here = names_file(entry) and Path(str(here.value)).exists()
                 yield anchored(entry, Path.cwd()) if in_here else entry
 
 
 def _played_copies(source: Source) -> list[Path]:
-    if copies := Played(source.path).copies():
+    if copies := SettingsHistory(source.path).copies():
         return copies
     raise ThereminError(f"No version of {source.path} has played yet, so there is none to give.")
 
 
-def _say_saved(source: Source, words: str, notes: list[str]) -> None:
-    say(" ".join((words, *notes)))
-    if objection := config_notes.objection(source, source.read()):
-        say(f"It does not play yet. {objection}", err=True)
+def _say_saved(source: Source, message: str, notes: list[str]) -> None:
+    say(" ".join((message, *notes)))
+    if refusal := refusal_for(source, source.read(), config_notes.active_state().preset):
+        say(f"It does not play yet. {refusal}", err=True)

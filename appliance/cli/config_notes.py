@@ -1,4 +1,4 @@
-"""What `theremin config` says when a change will not be heard, or is not what was meant."""
+"""The notes that `theremin config` prints when a change has no effect or looks like a mistake."""
 
 import os
 from collections.abc import Iterator
@@ -7,34 +7,29 @@ from typing import NamedTuple
 
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
-from appliance.service.supervisor.saved_state import Memory
-from appliance.settings.editing.backups import Played
-from appliance.settings.editing.lost_settings import Comparison, written
+from appliance.service.supervisor.saved_state import SavedState
+from appliance.settings.editing.lost_settings import written
 from appliance.settings.file.entries import Entry
 from appliance.settings.file.names import Name, did_you_mean
 from appliance.settings.file.no_effect import why_idle
 from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.file.source import Source, find_preset
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 
 
-class InForce(NamedTuple):
+class ActiveState(NamedTuple):
     preset: str
     calibrated: bool
     config: str | None = None  # the file that a running instrument follows
 
 
-def in_force() -> InForce:
-    """In the running instrument, or else at its next start."""
+def active_state() -> ActiveState:
+    """The preset and calibration of the running instrument, or else of its next start."""
     with suppress(ThereminError), connected() as client:
         status = client.status()
-        return InForce(status.preset, status.calibration.startswith("made"), status.config)
-    memory = Memory(places())
-    return InForce(memory.chosen.preset, memory.calibration.value is not None)
-
-
-def objection(source: Source, text: str | None) -> str | None:
-    return Comparison(source, text, Played(source.path).last()).objection(in_force().preset)
+        return ActiveState(status.preset, status.calibration.startswith("made"), status.config)
+    saved = SavedState(app_paths())
+    return ActiveState(saved.chosen.preset, saved.calibration.value is not None)
 
 
 def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[str]:
@@ -50,8 +45,8 @@ def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[s
 
 
 def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
-    """Otherwise the owner would hear no change, and not know why."""
-    now, presets = in_force(), source.load()
+    """Explains each change that will have no audible effect."""
+    now, presets = active_state(), source.load()
     if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
         yield f"The instrument that is playing follows another file, {now.config}."
     playing = now.preset if now.preset in presets else PLAIN

@@ -16,14 +16,14 @@ from appliance.cli.terminal import counted, progress, say, say_columns
 from appliance.errors import ThereminError
 from appliance.gestures import store as storage
 from appliance.gestures.features.examples import Example
-from appliance.media.files import named_as
+from appliance.media.files import check_input, named_as
 from appliance.media.output_kinds import EXPORT
 from appliance.media.overwrite import drafted
 from appliance.settings.file.source import Source
 from appliance.settings.schema import Settings
 from appliance.settings.schema.gesture_names import BUILT_IN, UNKNOWN, built_ins, folded
 from appliance.storage.atomic import mode_of
-from appliance.storage.paths import places
+from appliance.storage.paths import app_paths
 from appliance.storage.versioned_json import write_stored
 
 
@@ -31,7 +31,7 @@ def with_store(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--store", type=PATH, metavar="FILE", help="Use this file of gestures.")
     @functools.wraps(command)
     def run(store: Path | None, **arguments: Any) -> None:
-        command(store=store or places().gestures, **arguments)
+        command(store=store or app_paths().gestures, **arguments)
 
     return run
 
@@ -51,16 +51,16 @@ def teach(name: str, files: tuple[Path, ...], store: Path, settings: Settings) -
     if named_as(Path(name), "image", "video") and os.path.isfile(name):
         raise click.UsageError(f"{name} is a file. Put the gesture's NAME before it.")
     name = storage.checked_name(name)
-    storage.read_store(store)  # a damaged one is refused before the player has done anything
+    storage.read_store(store)  # this refuses a damaged store before any teaching begins
 
-    from appliance.cli.gestures_teaching import from_camera, from_files, warn_of_likeness
+    from appliance.cli.gestures_teaching import from_camera, from_files, warn_of_conflicts
 
     examples = from_files(files, settings) if files else from_camera(name, settings)
     with storage.changing(store) as taught:
         new = storage.add(taught, name, examples)
     name = storage.spelling(taught, name) or name
     say(f"Taught {name}: {counted(new, 'new example')}. It has {_kinds(taught[name])}.")
-    warn_of_likeness(name, examples, taught, settings)
+    warn_of_conflicts(name, examples, taught, settings)
     say(*_why_idle(settings, name))
 
 
@@ -74,16 +74,18 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
     Each line holds the path, the name or `unknown`, and the three likeliest as NAME=DISTANCE, with
     tabs between. A distance under 1 is near enough.
     """
-    from appliance.cli.gestures_sources import Eyes, check_files
+    from appliance.cli.gestures_sources import GestureReader
     from appliance.gestures.matching.recogniser import Recogniser
 
-    check_files(files)
-    eyes = Eyes(settings, Recogniser(storage.read_store(store), settings.gestures.in_use()).judge)
+    for path in files:
+        check_input(path, "picture or video")
+    recogniser = Recogniser(storage.read_store(store), settings.gestures.in_use())
+    reader = GestureReader(settings, recogniser.classify)
     with progress(files, len(files), "Recognising") as paths:
-        verdicts = [eyes.verdict(path) for path in paths]
-    for path, verdict in zip(files, verdicts, strict=True):
-        likeliest = [f"{name}={distance:.2f}" for name, distance in verdict.ranking[:3]]
-        say_columns(str(path), verdict.name or UNKNOWN, *likeliest)
+        recognitions = [reader.recognition(path) for path in paths]
+    for path, recognition in zip(files, recognitions, strict=True):
+        likeliest = [f"{name}={distance:.2f}" for name, distance in recognition.ranking[:3]]
+        say_columns(str(path), recognition.name or UNKNOWN, *likeliest)
 
 
 @gestures.command()
@@ -92,7 +94,7 @@ def recognise(files: tuple[Path, ...], store: Path, settings: Settings) -> None:
 @with_settings
 def correct(name: str, store: Path, settings: Settings) -> None:
     """Say that the last gesture before the camera was NAME, and learn from it."""
-    from appliance.cli.gestures_teaching import warn_of_likeness
+    from appliance.cli.gestures_teaching import warn_of_conflicts
     from appliance.service.control.client import connected
 
     name = storage.checked_name(name)
@@ -110,7 +112,7 @@ def correct(name: str, store: Path, settings: Settings) -> None:
         storage.reassign(taught, name, example)
     name = storage.spelling(taught, name) or name
     say(f"That {example.kind} was {last.name or UNKNOWN}, and is now {name}.")
-    warn_of_likeness(name, [example], taught, settings)
+    warn_of_conflicts(name, [example], taught, settings)
 
 
 @gestures.command("list")
@@ -118,11 +120,11 @@ def correct(name: str, store: Path, settings: Settings) -> None:
 @with_settings
 def list_(store: Path, settings: Settings) -> None:
     """Show each gesture, its examples and its action."""
-    taught, wishes = storage.read_store(store), settings.gestures
-    actions = {folded(name): action for name, action in wishes.actions.items()}
-    actions[folded(wishes.arm)] = "arms"
+    taught, options = storage.read_store(store), settings.gestures
+    actions = {folded(name): action for name, action in options.actions.items()}
+    actions[folded(options.arm)] = "arms"
     rows = {name: _kinds(examples) for name, examples in taught.items()}
-    in_use = wishes.in_use()
+    in_use = options.in_use()
     rows |= {name: f"built-in {kind}" for name, kind in built_ins(taught, in_use).items()}
     for name, what in rows.items():
         say_columns(name, what, *([actions[folded(name)]] if folded(name) in in_use else []))
@@ -201,7 +203,7 @@ def spell(
     """
     from appliance.cli.gestures_spelling import spell_out
 
-    if not 0.3 <= pause <= 60:  # click's own range lets NaN through
+    if not 0.3 <= pause <= 60:  # click.FloatRange would accept NaN
         raise click.UsageError("--pause must be from 0.3 to 60 seconds.")
     spell_out(video, save, force, pause, store, settings)
 

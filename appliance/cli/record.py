@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @FORCE
 def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
     """Save what the instrument plays, until Ctrl-C."""
-    if not seconds >= 0.1:  # click's own range lets NaN through
+    if not seconds >= 0.1:  # click.FloatRange would accept NaN
         raise click.UsageError("--seconds must be 0.1 or more.")
     for path, suffix in ((wav, ".wav"), (video, ".mkv")):
         if path and path.suffix.lower() != suffix:
@@ -49,12 +49,12 @@ def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
 def _show(elapsed_s: float) -> None:
     if sys.stderr.isatty():
         minutes, seconds = divmod(round(elapsed_s), 60)
-        with suppress(OSError):  # a lost connection ends the take by its signal
+        with suppress(OSError):  # if the terminal has gone, SIGHUP ends the take
             click.echo(f"\rRecording {minutes}:{seconds:02d}. Ctrl-C stops.", nl=False, err=True)
 
 
 def _report(take: "Take") -> None:
-    track, film = take.track, take.film
+    track, video_track = take.track, take.video_track
     if track and take.length_s:
         say(f"Wrote {take.wav}: {take.length_s:.1f} s.")
         if track.gaps:
@@ -64,8 +64,8 @@ def _report(take: "Take") -> None:
                 "was late or away, or this command fell behind.",
                 err=True,
             )
-    if film and film.frames:
-        rate = f", {film.frames / take.length_s:.0f} a second" if take.length_s else ""
-        say(f"Wrote {take.video}: {film.frames} frames{rate}.")
-    elif film:
+    if video_track and video_track.frames:
+        rate = f", {video_track.frames / take.length_s:.0f} a second" if take.length_s else ""
+        say(f"Wrote {take.video}: {video_track.frames} frames{rate}.")
+    elif video_track:
         say(f"No picture came, so there is no {take.video}.", err=True)

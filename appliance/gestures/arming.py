@@ -1,48 +1,53 @@
-"""A resting hand is alone in view too, so only a gesture that follows the arming pose commands."""
+"""Lets a gesture command only after the arming pose, so that a resting hand triggers nothing."""
 
 import math
 from typing import NamedTuple
 
-from appliance.gestures.detector import Made, Watcher
+from appliance.gestures.detector import DetectedGesture, GestureDetector
 from appliance.settings.schema.gesture_names import folded
 from appliance.settings.schema.gestures import Gestures
 
-HOLD_S = 0.6  # from the first look at the arming pose; a hand passes through a shape in less
+HOLD_S = 0.6  # the arming pose must last this long; a hand passes through a shape in less
 
 
-class Call(NamedTuple):
-    made: Made
+class GestureEvent(NamedTuple):
+    """A gesture to report, and whether it armed the instrument or gave a command."""
+
+    detected: DetectedGesture
     arming: bool = False
     commanding: bool = False
 
 
 class Arming:
-    """Whoever sees two hands makes a new one."""
+    """The time in which a gesture commands. The caller replaces it when a second hand appears."""
 
     def __init__(self, settings: Gestures) -> None:
         self._arm, self._armed_s = folded(settings.arm), settings.armed_s
         self._bound = settings.bound()
-        self._offered: Made | None = None  # the arming pose, until it has been held for long enough
+        self._offered: DetectedGesture | None = None  # the arming pose, until held for HOLD_S
         self._from_s = self._until_s = -math.inf
 
-    def see(self, time_s: float, gestures: list[Made], watcher: Watcher) -> list[Call]:
-        """Of the gestures that the watcher has just given, those that are worth reporting."""
-        calls = []
-        for made in gestures:
-            name = folded(made.name or "")
-            if name in self._bound and self._from_s <= made.start_s <= self._until_s:
+    def update(
+        self, time_s: float, gestures: list[DetectedGesture], detector: GestureDetector
+    ) -> list[GestureEvent]:
+        """Takes the detector's newest gestures, and returns those that are worth reporting."""
+        events = []
+        for detected in gestures:
+            name = folded(detected.name or "")
+            if name in self._bound and self._from_s <= detected.start_s <= self._until_s:
                 self._until_s, self._offered = -math.inf, None
-                calls.append(Call(made, commanding=True))
-            # `correct` is about the last gesture, and the hand has yet to get to the keyboard.
-            elif not (made.again or made.leaving):
-                calls.append(Call(made))
-            if name == self._arm and not (made.again or made.stroke):
-                self._offered = made
-        held = watcher.held
-        if held and folded(held[-1].verdict.name or "") == self._arm:
-            if self._offered and watcher.held_s >= HOLD_S:
-                calls.append(Call(self._offered, arming=True))
+                events.append(GestureEvent(detected, commanding=True))
+            # Repeats and exits are left out, since `gestures correct` acts on the last one
+            # reported.
+            elif not (detected.again or detected.leaving):
+                events.append(GestureEvent(detected))
+            if name == self._arm and not (detected.again or detected.stroke):
+                self._offered = detected
+        held = detector.held
+        if held and folded(held[-1].recognition.name or "") == self._arm:
+            if self._offered and detector.held_s >= HOLD_S:
+                events.append(GestureEvent(self._offered, arming=True))
                 self._offered, self._from_s, self._until_s = None, time_s, time_s
             if time_s <= self._until_s:
                 self._until_s = time_s + self._armed_s
-        return calls
+        return events

@@ -1,13 +1,13 @@
-"""The newest motion becomes pitch and volume, for the voice and for MIDI and OSC alike."""
+"""Turns the newest motion into pitch and volume, for the voice and for MIDI and OSC alike."""
 
 import math
 from typing import NamedTuple
 
-from appliance.instrument.extrapolation import Forecast
+from appliance.instrument.extrapolation import Extrapolator
 from appliance.instrument.loudness import amplitude
-from appliance.instrument.motion import LARGEST, Motion, State
-from appliance.instrument.pitch_correction import Correction
-from appliance.instrument.tuning import Compass
+from appliance.instrument.motion import LARGEST, Motion, PlayState
+from appliance.instrument.pitch_correction import PitchCorrector
+from appliance.instrument.tuning import PitchRange
 from appliance.settings.schema import Settings
 from appliance.vision.frame import DROPOUT_S
 
@@ -17,15 +17,15 @@ PREVIEW_UNDER = 0.05  # the note's amplitude at which the preview has given way 
 
 
 class Curves(NamedTuple):
-    """Plain floats: a block has so few steps that numpy's overhead outweighs the work."""
+    """The controls at each step of a block. Lists are faster than numpy for so few values."""
 
     pitches_cents: list[float]  # from 440 Hz, as they sound
     volumes: list[float]  # amplitudes from 0 to 1
-    previews: list[float] | None  # the same, while there is a preview
+    previews: list[float] | None  # the preview's amplitudes, while it is on
 
 
 class _Gate:
-    """Open until its motion goes stale. It opens and shuts along an S."""
+    """Fades a level in and out along a smoothstep. It is open until its motion goes stale."""
 
     def __init__(self, fade_in_s: float) -> None:
         self._fade_in_s = fade_in_s
@@ -41,11 +41,13 @@ class _Gate:
 
 
 class Controls:
+    """Extrapolates the last motion, corrects its pitch, and fades the note and the preview."""
+
     def __init__(self, settings: Settings, sliding: bool = True) -> None:
         """Without `sliding`, hard correction jumps from note to note."""
         self.muted = False
-        self._forecast = Forecast(Motion(0, 0, State.NO_HANDS))
-        self._correction = Correction(settings.tuning, sliding)
+        self._extrapolator = Extrapolator(Motion(0, 0, PlayState.NO_HANDS))
+        self._correction = PitchCorrector(settings.tuning, sliding)
         self._note, self._preview = _Gate(FADE_IN_S), _Gate(PREVIEW_FADE_IN_S)
         self._stale_s = -math.inf
         self._room = 0.0  # how much of the preview the note left audible
@@ -53,15 +55,15 @@ class Controls:
 
     def configure(self, settings: Settings) -> None:
         """Change settings in the middle of a note."""
-        self._compass = Compass(settings.tuning)
+        self._range = PitchRange(settings.tuning)
         self._correction.configure(settings.tuning)
         self._curve, self._previewing = settings.voice.volume_curve, settings.tuning.preview
 
     def accept(self, motion: Motion, arrival_s: float) -> None:
         if not (tracked := motion.tracked):
             self._note.stale_s = self._preview.stale_s = -math.inf
-        numbers, steering = (motion.time_s, motion.interval_s, motion.lead_s), motion.steering or ()
-        if not math.hypot(*numbers, *motion.field_cents, *motion.height, *steering) < LARGEST:
+        numbers, target = (motion.time_s, motion.interval_s, motion.lead_s), motion.target or ()
+        if not math.hypot(*numbers, *motion.field_cents, *motion.height, *target) < LARGEST:
             return
         self._stale_s = arrival_s + max(DROPOUT_S, 0.5 * motion.interval_s) + motion.interval_s
         if tracked:
@@ -69,16 +71,16 @@ class Controls:
         elif self._previewing and motion.pitched:
             self._preview.stale_s = self._stale_s
             if self._note.share:
-                return  # it has no height, and the note is still fading at its last one
+                return  # this motion has no height, and the fading note still needs the last one
         else:
             return
         if not (self._note.share or self._preview.share):
-            self._forecast = Forecast(motion)
+            self._extrapolator = Extrapolator(motion)
             self._correction.restart()
-        self._forecast.accept(motion)
+        self._extrapolator.accept(motion)
         self._correction.accept(motion)
 
-    def hush(self) -> None:
+    def fade_out(self) -> None:
         """Fade out, until the next motion."""
         self._stale_s = self._note.stale_s = self._preview.stale_s = -math.inf
 
@@ -87,12 +89,12 @@ class Controls:
         return now_s < self._stale_s and not self.muted
 
     def at(self, now_s: float, sound_s: float, into_s: list[float]) -> Curves:
-        """At these even steps into a block that sounds at `sound_s`; the last is the block's end.
+        """The controls at the even steps `into_s` of a block that sounds at `sound_s`.
 
         `now_s` is on the clock of arrivals, and `sound_s` on that of the frames.
         """
-        places, heights = self._forecast.at(sound_s, into_s)
-        pitches = self._correction.follow(self._compass.pitches_cents(places), into_s[0])
+        places, heights = self._extrapolator.at(sound_s, into_s)
+        pitches = self._correction.follow(self._range.pitches_cents(places), into_s[0])
         curve, note, preview = self._curve, self._note, self._preview
         volumes = [amplitude(height, curve) for height in heights]
         volumes = note.apply(volumes, now_s < note.stale_s and not self.muted, into_s)

@@ -20,6 +20,8 @@ TICKS_PER_S = TICKS_PER_BEAT * 1_000_000 // BEAT_US
 
 
 class MidiTrack:
+    """Runs the live MIDI code on the video's clock, and collects its messages."""
+
     def __init__(self, settings: Settings, delay_s: float) -> None:
         self._delay_s, self._rate_hz = delay_s, settings.sound.rate_hz
         self._sampler, self._stream = Sampler(settings), MidiStream(settings)
@@ -27,7 +29,8 @@ class MidiTrack:
         self._settings = settings
         self._due_s = 0.0
         self._samples = 0
-        # Packed: an hour holds two million messages, which as objects would fill a small board.
+        # These are packed, since an hour's two million messages would fill a small board as
+        # objects.
         self._ticks, self._sizes, self._data = array("L"), bytearray(), bytearray()
         self._add(0, self._stream.setup())
 
@@ -41,7 +44,7 @@ class MidiTrack:
     def finish(self) -> Iterator[mido.Message | mido.MetaMessage]:
         end_s = self._samples / self._rate_hz
         self._play_until(end_s)
-        self._add(end_s, self._stream.farewell())
+        self._add(end_s, self._stream.shutdown())
         yield mido.MetaMessage("track_name", name=MIDI_TRACK_NAME)
         yield mido.MetaMessage("set_tempo", tempo=BEAT_US)
         reached = start = 0

@@ -1,7 +1,7 @@
-"""The kinds of output, and how an earlier one of each is known.
+"""The kinds of output file, and how to recognise an earlier output of each kind.
 
-A name proves nothing, and neither does a format: a take is a WAV too, and a mask that somebody drew
-is a PNG. Such outputs are signed in their last bytes, where an editor that saves one drops it.
+A name or a format is not enough: a take is a WAV too, and a hand-drawn mask is a PNG. Such outputs
+get a signature in their last bytes, which an editor drops when it saves the file.
 """
 
 import os
@@ -19,8 +19,8 @@ MIDI_TRACK_NAME = "Theremin"
 LONGEST_TEXT_BYTES = 100_000  # a day of signing
 
 
-class Kind(NamedTuple):
-    objection: str  # why another file is not replaced; it follows "NAME exists, and"
+class OutputKind(NamedTuple):
+    refusal: str  # why another file is not replaced; it follows "NAME exists, and"
     recognises: Callable[[Path], bool]
     sign: Callable[[Path], None] = lambda _: None  # finishes a draft, so that it is recognised
 
@@ -36,7 +36,7 @@ def _ends_with(path: Path, ending: bytes) -> bool:
         return file.read() == ending
 
 
-def _signed(what: str, signature: bytes, closing: bytes = b"") -> Kind:
+def _signed(what: str, signature: bytes, closing: bytes = b"") -> OutputKind:
     """The signature goes before `closing`, the bytes with which every such file ends."""
 
     def sign(path: Path) -> None:
@@ -44,10 +44,10 @@ def _signed(what: str, signature: bytes, closing: bytes = b"") -> Kind:
             file.seek(-len(closing), os.SEEK_END)
             file.write(signature + closing)
 
-    return Kind(f"is not {what}", lambda path: _ends_with(path, signature + closing), sign)
+    return OutputKind(f"is not {what}", lambda path: _ends_with(path, signature + closing), sign)
 
 
-def _png(what: str, software: bytes) -> Kind:
+def _png(what: str, software: bytes) -> OutputKind:
     def chunk(name: bytes, data: bytes) -> bytes:
         return len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4)
 
@@ -76,7 +76,7 @@ def _is_trace(path: Path) -> bool:
 
 
 def _is_midi(path: Path) -> bool:
-    """One track of 960 ticks to the beat, which opens with our name and a tempo of 120."""
+    """Ours have one track of 960 ticks to the beat, which opens with our name and tempo 120."""
     opening = rb"MThd\0\0\0\x06\0\0\0\x01\x03\xc0MTrk....\0\xff\x03.%b\0\xff\x51\x03\x07\xa1\x20"
     return bool(re.match(opening % MIDI_TRACK_NAME.encode(), _beginning(path, 64), re.DOTALL))
 
@@ -89,8 +89,8 @@ def _is_calibration(path: Path) -> bool:
     return True
 
 
-def spelt_text(names: Collection[str]) -> Kind:
-    """Plain text has no room for a signature, so it is known as one line of these names alone."""
+def spelt_text(names: Collection[str]) -> OutputKind:
+    """Plain text cannot be signed, so it is recognised as one line made only of these names."""
 
     def recognises(path: Path) -> bool:
         text = _beginning(path, LONGEST_TEXT_BYTES + 1)
@@ -100,21 +100,21 @@ def spelt_text(names: Collection[str]) -> Kind:
                 reached.update(start + len(p) for p in pieces if text.startswith(p, start))
         return len(text) <= LONGEST_TEXT_BYTES and text[-1:] == b"\n" and len(text) - 1 in reached
 
-    return Kind("is not a line that was spelt with these gestures", recognises)
+    return OutputKind("is not a line that was spelt with these gestures", recognises)
 
 
-WAV = Kind(
+WAV = OutputKind(
     "may be a take: `theremin play` did not sign it",
     lambda path: _ends_with(path, _WAV_SIGNATURE),
     _sign_wav,
 )
-TRACE = Kind("is not an earlier trace", _is_trace)
-MIDI = Kind("is not an earlier MIDI file of `theremin play`", _is_midi)
-# A box of 24 bytes, of the type that players pass over.
+TRACE = OutputKind("is not an earlier trace", _is_trace)
+MIDI = OutputKind("is not an earlier MIDI file of `theremin play`", _is_midi)
+# The signature is an MP4 `free` box of 24 bytes, which players skip.
 OVERLAY = _signed("an earlier overlay", b"\0\0\0\x18freetheremin overlay")
 MASK = _png("an earlier mask of `theremin segment`", b"theremin segment")
 SNAPSHOT = _png("an earlier snapshot", b"theremin snapshot")
-CALIBRATION = Kind("is not a calibration that this version reads", _is_calibration)
+CALIBRATION = OutputKind("is not a calibration that this version reads", _is_calibration)
 # Without this key an export could not be told from a store, which holds the only copy.
 EXPORT = _signed("an earlier export", b',\n  "software": "theremin gestures export"', b"\n}")
-TAKE = Kind("a take replaces nothing", lambda _: False)
+TAKE = OutputKind("a take replaces nothing", lambda _: False)

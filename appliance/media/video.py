@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from appliance.errors import ThereminError
-from appliance.media.container import MOST_MEGAPIXELS, open_video
+from appliance.media.container import MAX_MEGAPIXELS, open_video
 from appliance.vision.frame import Frame, Picture, working_size
 
 SHORTEST_SIDE_PX = 32
@@ -30,9 +30,9 @@ def read_video(path: Path) -> Iterator[tuple[Frame, float]]:
         if first is None:
             raise ThereminError(
                 f"{path} has no frame that can be decoded. "
-                f"Convert it to H.264 of at most {MOST_MEGAPIXELS} megapixels."
+                f"Convert it to H.264 of at most {MAX_MEGAPIXELS} megapixels."
             )
-        shape = _Shape(path, first, stream.sample_aspect_ratio or Fraction(1))
+        shape = _FrameTransform(path, first, stream.sample_aspect_ratio or Fraction(1))
         for picture, time_s, length_s in _timed(itertools.chain([first], decoded), stream):
             yield Frame(time_s, shape.apply(picture)), length_s
 
@@ -74,7 +74,7 @@ def _timed(
         yield picture, float(time_s), float(length_s)
 
 
-class _Shape:
+class _FrameTransform:
     """Scales and turns every frame as the first one needs, so a change of resolution is unseen."""
 
     def __init__(self, path: Path, first: av.VideoFrame, pixel_aspect: Fraction) -> None:
@@ -87,7 +87,7 @@ class _Shape:
         self._size_px = working_size(*sides)
         self._filter = "AREA" if max(sides) > max(self._size_px) else "BICUBIC"
         self._scaler = VideoReformatter()
-        # The whole display matrix, since `rotation` takes a selfie's flip for half a turn.
+        # This reads the whole display matrix, since `rotation` takes a mirror flip for half a turn.
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._transposed = abs(b) > abs(a)

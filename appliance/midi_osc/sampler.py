@@ -1,4 +1,4 @@
-"""The instrument's pitch and volume, read one moment at a time."""
+"""Samples the instrument's pitch and volume at single moments, for MIDI and OSC."""
 
 import math
 from typing import NamedTuple
@@ -12,15 +12,17 @@ RECEIVER_S = 0.002  # the least that a cable and a synthesizer's block add
 SHORTEST_STEP_S, LONGEST_STEP_S = 0.0001, 0.05
 
 
-class Reading(NamedTuple):
+class ControlReading(NamedTuple):
     time_s: float
     pitch_cents: float | None  # from 440 Hz; None once nothing is played
     volume: float
 
 
 class Sampler:
+    """Holds a `Controls` of its own, and reads one value from it at a time."""
+
     def __init__(self, settings: Settings) -> None:
-        # A receiver would hold a reading from the middle of a slide, out of tune, until the next.
+        # Sliding is off, since a receiver would hold a reading from mid-slide out of tune.
         self.controls = Controls(settings, sliding=False)
         self._tracked = False
         self._volume = 0.0
@@ -32,12 +34,12 @@ class Sampler:
         return not self._tracked and self._volume == 0
 
     def accept(self, motion: Motion, arrival_s: float) -> None:
-        if self.resting and motion.tracked:  # a rest's long steps would mislead the forecast
+        if self.resting and motion.tracked:  # a long step would skew the prediction
             self._reached_s = arrival_s
         self._tracked = motion.tracked
         self.controls.accept(motion, arrival_s)
 
-    def read(self, now_s: float) -> Reading:
+    def read(self, now_s: float) -> ControlReading:
         # A receiver holds each value for a step, so the one from the step's middle errs least.
         aim_s = now_s + STEP_S / 2
         step_s = min(max(aim_s - self._reached_s, SHORTEST_STEP_S), LONGEST_STEP_S)
@@ -46,4 +48,4 @@ class Sampler:
         self._volume = curves.volumes[-1]
         self._tracked &= self.controls.awake(now_s)
         played = self._tracked or self._volume > 0
-        return Reading(now_s, curves.pitches_cents[-1] if played else None, self._volume)
+        return ControlReading(now_s, curves.pitches_cents[-1] if played else None, self._volume)

@@ -11,8 +11,8 @@ import numpy as np
 from appliance.notes import hertz, note_cents
 from appliance.sound.ramp import RAMP_S, Ramp, Samples
 
-SHARE = 0.35  # of the ceiling, so 9 dB under it; the music gives up as much
-MOST_WAITING = 2
+SHARE = 0.35  # of the ceiling, so 9 dB under it; the music is ducked by the same share
+MAX_WAITING = 2
 ATTACK_S = 0.008
 
 
@@ -39,7 +39,7 @@ def _run(notes: str, apart_s: float, length_s: float) -> list[Tone]:
     return [Tone(note, n * apart_s, length_s) for n, note in enumerate(notes.split())]
 
 
-# Nothing is under 260 Hz, where a small loudspeaker gives up.
+# No tone starts under 260 Hz, which a small loudspeaker cannot play.
 TONES = {
     Cue.READY: _run("C5 G5 E6", 0, 0.9),
     Cue.HANDS_AWAY: [Tone("A5", 0, 0.55, 0.6)],
@@ -54,35 +54,35 @@ TONES = {
 
 
 class Cues:
-    """One at a time and in order, so that two which come together can be told apart."""
+    """Mixes cues over the music, one at a time and in order, so that they can be told apart."""
 
     def __init__(self, rate_hz: int) -> None:
         self._sounds = _sounds(rate_hz)
-        self._waiting: deque[Cue] = deque(maxlen=MOST_WAITING)
+        self._waiting: deque[Cue] = deque(maxlen=MAX_WAITING)
         self._left = np.zeros(0)  # of the one that is playing
         self._share = Ramp(0, rate_hz)
 
     def start(self, cue: Cue) -> None:
         self._waiting.append(cue)
 
-    def hush(self) -> None:
+    def fade_out(self) -> None:
         self._waiting.clear()
-        self._share.aim(0)
+        self._share.set_target(0)
 
     def cut(self) -> None:
-        """The sound has stopped outside, so the rest of a cue rises from silence."""
-        goal = self._share.goal
+        """Call this after an underrun, so that the rest of a cue fades in from silence."""
+        target = self._share.target
         self._share.jump(0)
-        self._share.aim(goal)
+        self._share.set_target(target)
 
     def over(self, music: Samples) -> Samples:
         share = self._share
-        if not (share.goal or share.value) or not len(self._left):
+        if not (share.target or share.value) or not len(self._left):
             if self._waiting:
                 self._left = self._sounds[self._waiting.popleft()]
-                share.aim(SHARE)
+                share.set_target(SHARE)
             elif share.value:
-                share.aim(0)
+                share.set_target(0)
             else:
                 return music
         count, cue = len(music), np.zeros(len(music))
@@ -95,7 +95,7 @@ class Cues:
 def _sounds(rate_hz: int) -> dict[Cue, Samples]:
     sounds = {}
     for cue, tones in TONES.items():
-        # It starts once the music has made room, and a rest parts it from the next.
+        # A cue starts once the music has been ducked, and ends with a short rest.
         end_s = RAMP_S + max(tone.start_s + tone.length_s for tone in tones)
         sound = np.zeros(round((end_s + 0.1) * rate_hz))
         for tone in tones:

@@ -10,20 +10,22 @@ RISE_S = 2.0  # long enough to take the headphones off
 
 
 class Ramp:
+    """A value that moves linearly to its target over `RAMP_S`."""
+
     def __init__(self, value: float, rate_hz: int) -> None:
         self.length = round(RAMP_S * rate_hz)
         self.jump(value)
 
     def jump(self, value: float) -> None:
-        self.value = self.goal = value
-        self.left = 0  # samples until the goal
+        self.value = self.target = value
+        self.left = 0  # samples until the target is reached
 
-    def aim(self, goal: float) -> None:
-        if goal != self.goal:
-            self.goal, self.left = goal, self.length
+    def set_target(self, target: float) -> None:
+        if target != self.target:
+            self.target, self.left = target, self.length
 
     def take(self, count: int) -> float | Samples:
-        """For the next samples: one number while it is steady, which costs next to nothing."""
+        """The values for the next samples, or one float while it is steady, which is cheaper."""
         if not self.left:
             return self.value
         to_go = np.maximum(np.arange(self.left - 1, self.left - 1 - count, -1), 0) / self.left
@@ -32,21 +34,22 @@ class Ramp:
         return values
 
     def _between(self, to_go: Samples) -> Samples:
-        return self.goal + (self.value - self.goal) * to_go
+        return self.target + (self.value - self.target) * to_go
 
 
-class Level(Ramp):
+class GainRamp(Ramp):
     """An amplitude above zero, which falls at once but rises slowly, and evenly in decibels."""
 
     def __init__(self, value: float, rate_hz: int) -> None:
         super().__init__(value, rate_hz)
         self._rise_length = round(RISE_S * rate_hz)
 
-    def aim(self, goal: float) -> None:
-        if goal != self.goal:
-            self.goal, self.left = goal, self._rise_length if goal > self.value else self.length
+    def set_target(self, target: float) -> None:
+        if target != self.target:
+            self.target = target
+            self.left = self._rise_length if target > self.value else self.length
 
     def _between(self, to_go: Samples) -> Samples:
-        if self.goal > self.value:
-            return self.goal * (self.value / self.goal) ** to_go
+        if self.target > self.value:
+            return self.target * (self.value / self.target) ** to_go
         return super()._between(to_go)

@@ -1,26 +1,27 @@
-"""What another process prints. It never waits for the reader, and loses what finds no room."""
+"""A pipe for a child's output. The child never blocks on it, and what does not fit is lost."""
 
-import multiprocessing
+import io
 import os
 from contextlib import suppress
 
-MOST_READ_BYTES = 65_536  # at a time, so that a flood cannot hold up the supervisor
+MAX_READ_BYTES = 65_536  # at a time, so that a flood cannot hold up the supervisor
 LONGEST_LINE = 500
 
 
-class Printout:
+class OutputPipe:
+    """The child writes to `inlet`, and the parent reads whole lines."""
+
     def __init__(self) -> None:
-        # A pipe, since a socket is full after a few hundred short writes.
-        self._outlet, self.inlet = multiprocessing.Pipe(duplex=False)
-        for end in (self._outlet, self.inlet):
-            os.set_blocking(end.fileno(), False)
+        # This is a pipe, since a socket is full after a few hundred short writes.
+        self._outlet, inlet = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.inlet = io.FileIO(inlet, "w")
         self._unfinished = b""
 
     def lines(self, last: bool = False) -> list[str]:
-        """Those since the previous call. An unfinished one waits, unless this call is the last."""
+        """The lines since the previous call. A partial line waits, unless `last` is set."""
         data = self._unfinished
         with suppress(BlockingIOError):
-            data += os.read(self._outlet.fileno(), MOST_READ_BYTES)
+            data += os.read(self._outlet, MAX_READ_BYTES)
         *lines, unfinished = (data + b"\n" * last).split(b"\n")
         self._unfinished = unfinished[:LONGEST_LINE]
         texts = (line[:LONGEST_LINE].decode(errors="backslashreplace").rstrip() for line in lines)
@@ -28,4 +29,4 @@ class Printout:
 
     def close(self) -> None:
         self.inlet.close()
-        self._outlet.close()
+        os.close(self._outlet)

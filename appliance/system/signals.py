@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Stop:
+class StopFlag:
+    """A signal sets `wanted`, which a loop checks when it is safe to stop."""
+
     wanted = False
 
     def ask(self, *_: object) -> None:
@@ -13,8 +15,8 @@ class Stop:
 
 
 @contextmanager
-def stop_on_signals() -> Iterator[Stop]:
-    stop = Stop()
+def stop_on_signals() -> Iterator[StopFlag]:
+    stop = StopFlag()
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         numbers.append(signal.SIGHUP)

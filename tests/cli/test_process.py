@@ -6,16 +6,12 @@ import pty
 import signal
 import subprocess
 import sys
-import sysconfig
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.support.processes import THEREMIN, peak_memory, until
 from tests.support.videos import noise, write_video
-
-THEREMIN = Path(sysconfig.get_path("scripts"), "theremin")
 
 
 @pytest.mark.parametrize("command", [[], ["play"], ["segment"], ["demo"], ["bench"]])
@@ -40,8 +36,7 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, stop):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # ignored under nohup
     ) as process:
-        while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
-            time.sleep(0.01)
+        until(lambda: process.poll() is not None or any(map(os.path.getsize, tmp_path.iterdir())))
         process.send_signal(stop)
         assert process.communicate()[1].strip() == b""
     assert process.returncode == 128 + stop
@@ -83,14 +78,9 @@ def test_memory_does_not_grow_with_the_video(tmp_path):
 
     def peak_mb(frames):
         clip = write_video(tmp_path / "clip.mp4", np.zeros((frames, 48, 64, 3), np.uint8), 5)
-        play = [THEREMIN, "play", clip, "--wav", tmp_path / "a.wav", "--set=sound.rate_hz=192000"]
-        # Measured from a small parent: a child's peak starts from the size of its parent.
-        measure = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        return (
-            int(subprocess.check_output([sys.executable, "-c", measure, *play]).split()[-1]) / 1e3
-        )
+        options = "--wav", tmp_path / "a.wav", "--set=sound.rate_hz=192000"
+        status, used_mb, err = peak_memory("play", clip, *options)
+        assert status == 0, err
+        return used_mb
 
     assert peak_mb(320) - peak_mb(20) < 15

@@ -6,20 +6,22 @@ import queue
 import re
 import shutil
 import sys
-import time
+import threading
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
 from appliance.commands import Calibrate, ChoosePreset, Mute, ResetCalibration
 from appliance.devices.panel import driver, gpio
 from appliance.devices.panel.driver import open_panel
-from appliance.devices.panel.led_patterns import BLINKS, Light
+from appliance.devices.panel.led_patterns import BLINKS, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
 from tests.support.paths import FAKES, REPOSITORY
+from tests.support.processes import until
 
 gpiozero = pytest.importorskip("gpiozero")
 DEFAULTS = schema.Panel()
@@ -50,7 +52,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def pi(tmp_path, monkeypatch):
-    """A Pi 5 with the given chips. Returns lgpio, as the panel will import it."""
+    """Returns a function that gives a fake Pi 5 these chips, and returns its lgpio module."""
     for folder in ("site", "work", "dev"):
         (tmp_path / folder).mkdir()
     shutil.copy(FAKES / "lgpio.py", tmp_path / "site/lgpio.py")
@@ -74,11 +76,13 @@ def pi(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-def until(condition):
-    deadline_s = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.005)
+def until_holds_are_handled():
+    """Waits until each of gpiozero's hold threads has twice come back to look for a new press."""
+    threads = [thread for thread in threading.enumerate() if hasattr(thread, "holding")]
+    assert threads
+    for thread in threads:
+        with mock.patch.object(thread.holding, "wait", wraps=thread.holding.wait) as wait:
+            until(lambda: wait.call_count >= 2)
 
 
 def refusal():
@@ -116,7 +120,7 @@ def test_a_long_hold_resets_while_still_down_and_does_not_calibrate(pin, clock, 
         for _ in range(2):
             pin(CALIBRATE).drive_low()
             assert sent.get(timeout=30) == ResetCalibration(undo=None)
-            time.sleep(0.15)
+            until_holds_are_handled()
             pin(CALIBRATE).drive_high()
     assert sent.empty()
 
@@ -129,7 +133,7 @@ def test_buttons_that_are_down_at_the_start_do_nothing(pin, clock, monkeypatch):
         button.drive_low()
         button._set_pull = lambda pull: None  # the mock's pull-up would beat a short circuit
     with open_panel(DEFAULTS, sent.append):
-        time.sleep(0.3)
+        until_holds_are_handled()
         assert not any(button.state for button in buttons)
         for button in buttons:
             button.drive_high()
@@ -146,19 +150,19 @@ def test_the_led_plays_a_pattern_through_however_often_it_is_shown(pin, monkeypa
         def record(lit):
             write(lit)
             steps.append("#" if lit else ".")
-            opened.show(Light.SOUND_FAULT)
+            opened.show(LedSignal.SOUND_FAULT)
 
         pin(LED)._set_state = record
-        until(lambda: 2 * BLINKS[Light.SOUND_FAULT] in "".join(steps))
+        until(lambda: 2 * BLINKS[LedSignal.SOUND_FAULT] in "".join(steps))
         pin(LED)._set_state = write
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
     assert not pin(LED).state
 
 
 def test_the_led_goes_dark_while_a_hold_heads_for_a_reset(pin, clock, monkeypatch):
     monkeypatch.setattr(driver, "RESET_S", 600)
     with open_panel(DEFAULTS, print) as opened:
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
         pin(CALIBRATE).drive_low()
         until(lambda: pin(LED).state)
         clock.now_s += 4
@@ -170,8 +174,8 @@ def test_the_led_goes_dark_while_a_hold_heads_for_a_reset(pin, clock, monkeypatc
 def test_every_light_has_a_documented_pattern_of_its_own():
     page = (REPOSITORY / "docs/box.md").read_text()
     assert set(re.findall(r"^\|.*`([#.]+)`", page, re.MULTILINE)) == set(BLINKS.values())
-    for light in Light:
-        alike = [other for other in Light if BLINKS[light] * 30 in BLINKS[other] * 2000]
+    for light in LedSignal:
+        alike = [other for other in LedSignal if BLINKS[light] * 30 in BLINKS[other] * 2000]
         assert alike == [light]
 
 
@@ -198,7 +202,7 @@ def test_another_machine_needs_no_library(tmp_path, monkeypatch):
     monkeypatch.setattr(gpio, "PROC", tmp_path)
     monkeypatch.setitem(sys.modules, "gpiozero", None)
     with open_panel(DEFAULTS, print) as opened:
-        opened.show(Light.READY)
+        opened.show(LedSignal.READY)
         assert "not a Raspberry Pi" in opened.description
 
 

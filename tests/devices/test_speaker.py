@@ -9,16 +9,10 @@ import pytest
 from appliance.devices.audio import pcm_format, speaker
 from appliance.devices.audio.speaker import open_speaker
 from appliance.errors import ThereminError
-from tests.fakes.alsa import FakeAlsa
+from tests.support.processes import until
 from tools.bench.clocked_device import DEVICE, clocked_device
 
 RAMP = np.linspace(-1, 1, 64, dtype=np.float32)
-
-
-@pytest.fixture
-def alsa(monkeypatch):
-    monkeypatch.setitem(sys.modules, "alsaaudio", fake := FakeAlsa())
-    return fake
 
 
 @pytest.fixture
@@ -94,27 +88,26 @@ def test_a_real_underrun_is_seen_and_mended(monkeypatch):
         monkeypatch.setenv("PULSE_SERVER", variables["PULSE_SERVER"])
         with open_speaker(DEVICE, 48000, 8192) as output:
             output.prefill()
-            while output.wait() is not None:  # nothing more is written
-                time.sleep(0.05)
+            until(lambda: output.wait() is None, 0.05)  # nothing more is written
             output.prefill()
             assert output.wait() > 0
             assert output.write(np.zeros(8192, np.float32))
 
 
 @pytest.mark.parametrize(
-    ("cause", "cure"),
+    ("cause", "hint"),
     [
         ("Device or resource busy", "Close the program"),
         ("Permission denied", "usermod -aG audio"),
         ("No such file or directory", "No sound card was found"),
     ],
 )
-def test_each_refusal_names_its_cure(alsa, monkeypatch, cause, cure):
+def test_each_refusal_names_its_hint(alsa, monkeypatch, cause, hint):
     monkeypatch.setattr(speaker, "playback_cards", list)
     alsa.refusal = cause
     message = failure()
     assert cause in message
-    assert cure in message
+    assert hint in message
 
 
 def test_missing_pyalsaaudio_says_how_to_install_it(monkeypatch):
@@ -135,8 +128,8 @@ def test_waiting_on_a_dead_card_ends(alsa, monkeypatch, room, cause):
     assert cause in failure()
 
 
-@pytest.mark.parametrize(("periods_taken", "patience_s"), [(0, 3), (2, 1)])
-def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_taken, patience_s):
+@pytest.mark.parametrize(("periods_taken", "timeout_s"), [(0, 3), (2, 1)])
+def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_taken, timeout_s):
     now_s = [0.0]
 
     def full():
@@ -151,4 +144,4 @@ def test_a_card_may_be_slow_to_wake_but_not_to_go_on(alsa, monkeypatch, periods_
             output.write(RAMP)
         alsa.opened[0].avail = full
         output.wait()
-    assert now_s[0] == patience_s + 0.25
+    assert now_s[0] == timeout_s + 0.25

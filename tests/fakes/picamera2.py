@@ -69,8 +69,8 @@ class Clock:
 
 
 @dataclass
-class Rig:
-    """The callables take the seconds since the camera started, and may look at files."""
+class PiCameraRig:
+    """What the camera sees and how it fails. The callables take the seconds since its start."""
 
     model: str | None = "imx708_wide"  # None: no Pi camera
     scene: Callable = lambda time_s: np.full((480, 640, 3), 120, np.uint8)  # B, G, R; any size
@@ -98,6 +98,8 @@ class Rig:
 
 
 class _Request:
+    """One completed frame, which must be released exactly once."""
+
     def __init__(self, camera, time_s, metadata):
         self._camera, self._time_s, self._metadata, self._held = camera, time_s, metadata, True
 
@@ -128,7 +130,9 @@ class _Request:
 
 
 class _Picamera2:
-    rig: Rig
+    """One open camera, with its queue of buffers and the lag of its controls."""
+
+    rig: PiCameraRig
 
     @classmethod
     def global_camera_info(cls):
@@ -265,9 +269,9 @@ class _Picamera2:
         self.is_open = self.started = False
 
     def _frame_us(self):
-        least_us = self.camera_controls["FrameDurationLimits"][0]
+        min_us = self.camera_controls["FrameDurationLimits"][0]
         # Left free, the rate sags in the light of an ordinary room.
-        return max(least_us, min(self.in_force.get("FrameDurationLimits", (0, 83333))[1], 60_000))
+        return max(min_us, min(self.in_force.get("FrameDurationLimits", (0, 83333))[1], 60_000))
 
     def _catch_up(self):
         while (due_s := self._last_s + self._frame_us() / 1e6) <= self.rig.clock.monotonic():

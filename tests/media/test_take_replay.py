@@ -4,15 +4,14 @@ import csv
 from pathlib import Path
 
 import av
-import mido
 import pytest
 from msgspec.structs import replace
 
 from appliance.demo.scene import Placing
-from appliance.storage.paths import places
-from appliance.storage.versioned_json import read_calibration, write_calibration
+from appliance.storage.paths import app_paths
+from appliance.storage.versioned_json import read_calibration, write_stored
 from tests.fakes.control_socket import PLAYING, scripted, sound, view
-from tests.support.audio_analysis import Heard
+from tests.support.audio_analysis import WavAnalysis, midi_pitches
 from tests.support.paths import STORED
 from tests.support.videos import filmed
 from tools.bench.tones import settings_with
@@ -36,7 +35,7 @@ def hands():
 
 @pytest.fixture
 def record(theremin, hands):
-    """Each setup, a pair of changes to the settings and a calibration, is played for a second."""
+    """Records a second for each setup, which is a pair of changed settings and a calibration."""
 
     def take(*setups):
         views = [
@@ -57,7 +56,7 @@ def replayed(theremin):
     def semitones(*options, video="take.mkv"):
         outcome = theremin("play", video, "--wav", "again.wav", *options)
         assert outcome.status == 0, outcome.err
-        heard = Heard("again.wav")
+        heard = WavAnalysis("again.wav")
         seconds = range(round(heard.length_s))
         return [round(heard.cents(second + 0.7, second + 0.9) / 100) for second in seconds]
 
@@ -66,26 +65,21 @@ def replayed(theremin):
 
 def test_a_replay_follows_the_take_and_not_todays_settings(record, replayed):
     record((LOW, FIELD), (LOW | {"tuning.octave": 1}, FIELD), (LOW, None))
-    places().config_folder.mkdir()
-    places().config.write_text("[tuning]\noctave = -1\n[camera]\nmirror = false\n")
+    app_paths().config_folder.mkdir()
+    app_paths().config.write_text("[tuning]\noctave = -1\n[camera]\nmirror = false\n")
     assert replayed("--trace", "a.csv", "--midi", "a.mid") == [-18, -6, -12]
     with open("a.csv", newline="") as file:
         notes = [row["readout"].split()[0] for row in csv.DictReader(file)]
     assert notes[FPS - 1 :: FPS] == ["Eb3", "Eb4", "A3"]
-    note, bend, time_s, played = 0, 0, 0, {}
-    for message in mido.MidiFile("a.mid"):
-        time_s += message.time
-        semitones = note - 69 + settings_with({}).midi.bend_range * bend / 8192
-        played |= {s: round(semitones) for s in range(3) if s not in played and time_s > s + 0.9}
-        note = message.note if message.type == "note_on" else note
-        bend = message.pitch if message.type == "pitchwheel" else bend
-    assert list(played.values()) == [-18, -6, -12]
+    pitches = list(midi_pitches("a.mid"))
+    played = [next(cents for time_s, cents in pitches if time_s > s + 0.9) for s in range(3)]
+    assert [round(cents / 100) for cents in played] == [-18, -6, -12]
 
 
 def test_the_command_line_wins_over_the_take(record, replayed, theremin):
     record((LOW | {"tuning.octave": 1}, FIELD))
     Path("other.toml").write_text("[tuning]\nlowest = 'A4'\nhighest = 'A6'\n")
-    write_calibration(Path("field.json"), replace(FIELD, low_edge=0.55, high_edge=0.95))
+    write_stored(Path("field.json"), replace(FIELD, low_edge=0.55, high_edge=0.95))
     assert replayed("--set", "tuning.octave=0") == [-18]
     assert replayed("--preset", "bass", "--set", "voice.name=sine") == [-30]
     assert replayed("--config", "other.toml") == [6]
@@ -108,7 +102,7 @@ def test_a_scale_of_its_own_is_kept_without_its_file(record, replayed):
 def test_a_take_neither_raises_the_level_nor_holds_an_address(record, replayed):
     record((LOW | {"sound.ceiling_db": 0, "osc.address": "anna.local:9000"}, None))
     assert replayed() == [-12]
-    assert Heard("again.wav").peak(0, 1) <= 10 ** (-12 / 20)
+    assert WavAnalysis("again.wav").peak(0, 1) <= 10 ** (-12 / 20)
     assert b"anna.local" not in Path("take.mkv").read_bytes()
 
 

@@ -2,16 +2,18 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from appliance.demo.scene import Placing
-from tests.support.audio_capture import PATIENCE_S, cents_of_cycles, child_of, until
+from tests.support.audio_analysis import CEILING
+from tests.support.audio_capture import cents_of_cycles
+from tests.support.processes import TIMEOUT_S, alive, child_of, until
 from tests.support.videos import filmed, write_video
 
 pytest.importorskip("alsaaudio")
-CEILING = 10 ** (-12 / 20)
 NO_CARD = "--set", "sound.device=null"
 
 
@@ -31,9 +33,18 @@ def sounding(listener, held_note):
     return process
 
 
+def group_is_empty(leader):
+    for pid in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(ProcessLookupError):
+            if os.getpgid(int(pid)) == leader and alive(pid):
+                return False
+    return True
+
+
 def ended(process):
-    """The children share its pipes, so these close only when no orphan is left."""
-    out, err = process.communicate(timeout=PATIENCE_S)
+    """The exit status and output, once the process has gone and has left no orphan."""
+    out, err = process.communicate(timeout=TIMEOUT_S)
+    until(lambda: group_is_empty(process.pid))
     return process.returncode, out, err
 
 
@@ -94,7 +105,7 @@ def test_killing_a_child_ends_play_with_one_line(listener, sounding, name):
 def test_bench_measures_drawn_hands_in_silence(listener):
     status, out, err = ended(listener.theremin("bench", "--drawn", "--seconds", "1"))
     assert (status, err) == (0, "")
-    assert all(words in out for words in ("fps tracked", "Underruns", "Frame in to sample written"))
+    assert all(label in out for label in ("fps tracked", "Underruns", "Frame in to sample written"))
     assert "nan" not in out
     assert not listener.recorded_after(0.1).any()
 

@@ -4,20 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import signal
 
-from appliance.instrument.motion import Course, Motion, State
+from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.settings.schema import Settings
 from appliance.sound.renderer import Renderer
 from appliance.sound.voices.oscillator import Oscillator
+from tests.support.audio_analysis import CEILING, click_db
 
-RATE_HZ, CEILING = 48000, 10 ** (-12 / 20)
+RATE_HZ = 48000
 ANY = st.floats() | st.floats(-3000, 3000) | st.floats(-1, 2)
-COURSES = st.builds(Course, ANY, ANY, ANY)
+CONTROLS = st.builds(Kinematics, ANY, ANY, ANY)
+MOTIONS = st.builds(Motion, ANY, ANY, st.sampled_from(PlayState), CONTROLS, CONTROLS, ANY)
 
 
 def held(time_s, cents=0.0, height=1.0):
-    return Motion(time_s, 1 / 120, State.PLAYING, Course(cents), Course(height), 0.02)
+    return Motion(time_s, 1 / 120, PlayState.PLAYING, Kinematics(cents), Kinematics(height), 0.02)
 
 
 def play(motions, counts=(400,)):
@@ -34,13 +35,10 @@ def play(motions, counts=(400,)):
 
 def assert_clean(samples):
     assert np.abs(samples).max() <= CEILING * (1 + 1e-6)  # false for NaN too
-    hiss = signal.sosfilt(signal.butter(8, 12000, "high", fs=RATE_HZ, output="sos"), samples)
-    assert np.abs(hiss).max() < 10 ** (-60 / 20)
+    assert click_db(samples) < -60
 
 
-@given(
-    st.lists(st.builds(Motion, ANY, ANY, st.sampled_from(State), COURSES, COURSES, ANY), max_size=8)
-)
+@given(st.lists(MOTIONS, max_size=8))
 def test_no_motion_makes_a_click_or_passes_the_ceiling(motions):
     assert_clean(play([*(held(n / 120) for n in range(40)), *motions, *[None] * 3]))
 
@@ -51,8 +49,8 @@ def test_no_control_value_makes_a_click_or_passes_the_ceiling(controls):
     blocks = []
     for cents, volume, count in [(0.0, 1.0, 2000), *controls]:
         steps = len(oscillator.steps_s(count))
-        swing = oscillator.swing([cents] * steps, [volume] * steps, None, count)
-        blocks.append(CEILING * swing.levels * np.sin(swing.phases_rad))
+        tone = oscillator.generate([cents] * steps, [volume] * steps, None, count)
+        blocks.append(CEILING * tone.levels * np.sin(tone.phases_rad))
     assert_clean(np.concatenate(blocks))
 
 

@@ -3,24 +3,13 @@
 import os
 import signal
 import subprocess
-import sys
-import time
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 
+from tests.support.processes import THEREMIN, until
 from tools.bench.clocked_device import DEVICE, MONITOR, RATE_HZ, clocked_device
 from tools.bench.tones import rises
-
-PATIENCE_S = 90  # only ever used up by a failure
-
-
-def until(condition, pause_s=0.02):
-    deadline_s = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline_s, "gave up waiting"
-        time.sleep(pause_s)
 
 
 @contextmanager
@@ -30,6 +19,8 @@ def listening(folder):
 
 
 class Listener:
+    """Records what the clocked device plays, and starts processes that play on it."""
+
     def __init__(self, path, environment, stack):
         self._path, self._environment, self._stack = path, environment, stack
         record = ["parec", "-d", MONITOR, f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=20"]
@@ -37,7 +28,7 @@ class Listener:
         self.recorded_after(0.01)
 
     def theremin(self, *arguments):
-        command = [Path(sys.executable).with_name("theremin"), *arguments]
+        command = [THEREMIN, *arguments]
         return self.start(
             [*command, "--set", f"sound.device={DEVICE}"],
             stdout=subprocess.PIPE,
@@ -71,14 +62,6 @@ class Listener:
 def _end_group(leader):
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
-
-
-def child_of(process, name):
-    """The pid of its vision or audio process. Only audio loads ALSA's binding."""
-    library = {"vision": "cv2", "audio": "alsaaudio"}[name]
-    pids = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    (pid,) = (pid for pid in pids if library in Path(f"/proc/{pid}/maps").read_text())
-    return int(pid)
 
 
 def cents_of_cycles(samples, quietest):

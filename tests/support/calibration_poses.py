@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from appliance.calibration.geometry import Step
+from appliance.calibration.geometry import CalibrationStep
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Settings
 from appliance.vision.detection.network import Network
@@ -40,8 +40,8 @@ def between(first, second, share):
     return tuple(Hand(*np.round(a + share * np.subtract(b, a), 6).tolist()) for a, b in pairs)
 
 
-class Box:
-    """A follower, and the camera that feeds it."""
+class CalibrationRig:
+    """A `Follower`, and a simulated camera that shows it drawn hands."""
 
     def __init__(self, calibration=None, settings=None, fps=15, turns=0, left=False, wait=None):
         """With `wait`, the network has a thread, and calls it before each answer."""
@@ -61,7 +61,7 @@ class Box:
         return [self.follower.follow(self.frame(at(time_s))) for time_s in times_s.tolist()]
 
     def move(self, first, second, hold_s=0.8):
-        """The motion at the end."""
+        """Moves the hands between two poses, and returns the last motion."""
         return self.show(lambda t: between(first, second, t / MOVE_S), MOVE_S + hold_s)[-1][1]
 
     def calibrate(self, low=LOW, high=HIGH, always=(), lingering=(), tremor_px=0):
@@ -71,8 +71,8 @@ class Box:
         while not follower.progress.ended:
             if follower.progress.step != step:
                 step, began_s = follower.progress.step, self.time_s
-            hands = lingering if step == Step.HANDS_AWAY else low
-            if step == Step.HIGH_POSE:
+            hands = lingering if step == CalibrationStep.HANDS_AWAY else low
+            if step == CalibrationStep.HIGH_POSE:
                 hands = between(low, high, (self.time_s - began_s - 0.3) / MOVE_S)
             off = tremor_px * (round(self.time_s * self.fps) % 3 - 1) / 640
             hands = [hand._replace(x=hand.x + off, y=hand.y - off) for hand in hands]

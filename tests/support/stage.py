@@ -6,18 +6,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from appliance.demo.anatomy import Pose
+from appliance.demo.anatomy import HandPose
 from appliance.demo.hands import draw_hand
-from appliance.demo.skin import Look
+from appliance.demo.skin import Appearance
 from appliance.pipeline.offline import Moment, play_frames
 from appliance.settings.schema import Settings
 from appliance.vision.frame import Frame
+from tools.bench.tones import rises
 
 RATE_HZ = Settings().sound.rate_hz
 
 
 class Hand(NamedTuple):
-    """Its middle in shares of the picture, as the player sees it."""
+    """A drawn hand. Its middle is in shares of the picture, as the player sees it."""
 
     x: float
     size: float = 0.22
@@ -27,7 +28,7 @@ class Hand(NamedTuple):
 
 @cache
 def _sprite():
-    sprite = draw_hand(Pose(spread=0.3), Look(seed=3), length_px=230, size_px=(256, 700))
+    sprite = draw_hand(HandPose(spread=0.3), Appearance(seed=3), length_px=230, size_px=(256, 700))
     moments = cv2.moments(sprite.coverage)
     middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     return sprite.bgra, middle, np.sqrt(moments["m00"] / 255 / (640 * 480))
@@ -45,7 +46,9 @@ def picture(hands, room=None):
     return cv2.flip(view, 1)
 
 
-class Take:
+class Performance:
+    """Plays drawn hands offline, and holds the tracked hands and the samples."""
+
     def __init__(self, hands_at, seconds, fps=60, delay_s=0, settings=None, room=None, blur_s=0):
         still = cache(lambda hands: picture(hands, room))
 
@@ -71,7 +74,5 @@ class Take:
 
     def cents(self, start_s, end_s):
         """The time and pitch of each cycle."""
-        part = self._between(start_s, end_s).astype(float)
-        before = np.flatnonzero((part[:-1] < 0) & (part[1:] >= 0))
-        rises_s = start_s + (before + part[before] / (part[before] - part[before + 1])) / RATE_HZ
+        rises_s = start_s + rises(self._between(start_s, end_s).astype(float)) / RATE_HZ
         return (rises_s[1:] + rises_s[:-1]) / 2, -1200 * np.log2(440 * np.diff(rises_s))

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from appliance.demo.anatomy import Pose
+from appliance.demo.anatomy import HandPose
 from appliance.demo.hands import draw_hand
-from appliance.demo.skin import Look
-from appliance.instrument.motion import Motion, State
+from appliance.demo.skin import Appearance
+from appliance.instrument.motion import Motion, PlayState
 from appliance.settings.schema import Settings
 from tests.support.stage import Hand, picture
 from tools.bench.arm.boards import Board
@@ -36,7 +36,7 @@ def sine(cents, audible):
 @pytest.fixture
 def photos(tmp_path):
     """One LabelMe photo, `drawn`, of two drawn hands."""
-    hand = draw_hand(Pose(spread=0.3), Look(seed=3), length_px=230, size_px=(256, 480))
+    hand = draw_hand(HandPose(spread=0.3), Appearance(seed=3), length_px=230, size_px=(256, 480))
     photo, shapes = np.full((480, 640, 3), 125.0), []
     outline = max(cv2.findContours(np.uint8(hand.coverage > 127), 0, 2)[0], key=len)[:, 0]
     for left in (30, 350):
@@ -132,7 +132,7 @@ def test_real_has_a_row_for_each_clip_and_tracker(tmp_path, options):
 
 
 def test_a_second_of_motions_renders_a_second_of_periods():
-    motions = [Motion(5 + number / 120, 1 / 120, State.PLAYING) for number in range(121)]
+    motions = [Motion(5 + number / 120, 1 / 120, PlayState.PLAYING) for number in range(121)]
     periods = Settings().sound.rate_hz / Settings().sound.period_frames
     assert render_periods(motions, Settings(), 0.02) == pytest.approx(periods, abs=1)
 

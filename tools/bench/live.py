@@ -1,6 +1,5 @@
 """Times the live path on a clocked device: `python -m tools.bench.live --minutes 10`."""
 
-import multiprocessing
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from rich.console import Console
 from appliance.cli.options import with_source
 from appliance.devices.camera.drawn_hands import open_drawn_hands
 from appliance.service import benchmark
-from appliance.service.ipc.messages import Reports, Stage
+from appliance.service.ipc.messages import Latency, Reports
 from appliance.settings.file.source import Source
 from tools.bench.clocked_device import DEVICE, clocked_device
 from tools.bench.command import run
@@ -59,7 +58,7 @@ def main(source: Source, minutes: float) -> None:
     for name in start_mb:
         print(f"PSS of {name}: {start_mb[name]:.1f} MB, then {end_mb[name]:.1f} MB")
 
-    late_ms = benchmark.percentile_ms(start, end, Stage.FRAME_TO_WRITE, 99)
+    late_ms = benchmark.percentile_ms(start, end, Latency.FRAME_TO_WRITE, 99)
     period = end.audio.mode.period_frames
     first_mb, last_mb = sum(start_mb.values()), sum(end_mb.values())
     # A library's share of PSS rises whenever another program that had loaded it exits.
@@ -90,12 +89,11 @@ def _explain(underrun: Underrun, start: Reports, stalls: list[Stall]) -> bool:
 
 def _memory_mb(kind: str) -> dict[str, float]:
     """This process is the supervisor. Its other children are the rig, not the service."""
-    children = {child.name: child.pid for child in multiprocessing.active_children()}
-    pids = {"supervisor": os.getpid(), "vision": children["vision"], "audio": children["audio"]}
+    pids = {"supervisor": os.getpid()}
     for pid in Path(f"/proc/self/task/{os.getpid()}/children").read_text().split():
-        if b"resource_tracker" in Path(f"/proc/{pid}/cmdline").read_bytes():
-            pids["multiprocessing's tracker"] = int(pid)
-    return {name: memory_mb(number, kind) for name, number in pids.items() if number}
+        command = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+        pids |= {name: int(pid) for name in ("vision", "audio") if name in command}
+    return {name: memory_mb(number, kind) for name, number in pids.items()}
 
 
 if __name__ == "__main__":

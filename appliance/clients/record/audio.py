@@ -1,4 +1,4 @@
-"""The sound of a take: a WAV that keeps time through gaps, and is whole whenever it stops."""
+"""The sound of a take: a WAV that keeps time through gaps, and is valid whenever it stops."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,21 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.media.wav import MOST_SAMPLES, SAMPLE_BYTES, wav_writer
-from appliance.service.control.protocol import Sound
+from appliance.media.wav import MAX_SAMPLES, SAMPLE_BYTES, wav_writer
+from appliance.service.control.protocol import SoundChunk
 
-SHORTEST_GAP_S = 0.01  # a card may tell its place in steps this coarse
-# A card's clock drifts from the computer's, by far less than this. That is no gap.
-MOST_DRIFT = 0.002
+SHORTEST_GAP_S = 0.01  # a sound card may report its position in steps this coarse
+# A sound card's clock drifts from the computer's by less than this share, which is not a gap.
+MAX_DRIFT = 0.002
 HEADER_BYTES = 44
 
 
-class Track:
-    def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, most_s: float) -> None:
+class AudioTrack:
+    """Appends chunks of sound at their own times, and fills each gap with silence."""
+
+    def __init__(self, write: Callable[[np.ndarray], None], rate_hz: int, max_s: float) -> None:
         self.rate_hz = rate_hz
         self.gaps, self.silence_s = 0, 0.0
         self._write = write
-        self._most = round(min(most_s * rate_hz, MOST_SAMPLES))
+        self._most = round(min(max_s * rate_hz, MAX_SAMPLES))
         self._count = 0
         self._drift_s = 0.0
 
@@ -33,15 +35,15 @@ class Track:
     def full(self) -> bool:
         return self._count >= self._most
 
-    def add(self, sound: Sound, at_s: float) -> None:
+    def add(self, sound: SoundChunk, at_s: float) -> None:
         samples = np.frombuffer(sound.samples, np.float32)
         late_s = at_s - self._drift_s - self.length_s
         if late_s > SHORTEST_GAP_S and not self._count:  # the first picture came earlier
             self._pad(late_s)
         elif late_s > SHORTEST_GAP_S:
             self.skip(late_s)
-        else:  # after an underrun it may also be early, and no sample is thrown away for that
-            self._drift_s += min(late_s, MOST_DRIFT * len(samples) / self.rate_hz)
+        else:  # a chunk may also be early after an underrun, and is then kept whole
+            self._drift_s += min(late_s, MAX_DRIFT * len(samples) / self.rate_hz)
         self._append(samples)
 
     def skip(self, length_s: float) -> None:
@@ -61,15 +63,15 @@ class Track:
 
 
 @contextmanager
-def open_track(path: Path, rate_hz: int, most_s: float) -> Iterator[Track]:
+def open_track(path: Path, rate_hz: int, max_s: float) -> Iterator[AudioTrack]:
     try:
         with wav_writer(path, rate_hz) as write:
-            yield Track(write, rate_hz, most_s)
+            yield AudioTrack(write, rate_hz, max_s)
     finally:
-        settle(path)
+        repair_header(path)
 
 
-def settle(path: Path) -> int:
+def repair_header(path: Path) -> int:
     """Make the header agree with the file, and give its count of samples.
 
     `wave` does that only as it closes, which a full disk, a kill or a power cut prevents.

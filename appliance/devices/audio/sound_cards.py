@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.errors import ThereminError
-from appliance.storage.paths import BOX, places
+from appliance.storage.paths import BOX, app_paths
 
 ASOUND, SYS_CLASS = Path("/proc/asound"), Path("/sys/class")
 JACK, HDMI = "headphone jack", "HDMI"
@@ -16,7 +16,7 @@ _PLAYBACK = re.compile(r"^(\d+)-(\d+): .* : playback \d+", re.MULTILINE)
 
 
 class Card(NamedTuple):
-    name: str  # ALSA's id, which outlasts a card's number; empty unless the choice was ours
+    name: str  # ALSA's id, which is stable across boots; empty unless chosen automatically
     device: str
     kind: str
 
@@ -24,7 +24,7 @@ class Card(NamedTuple):
 def choose(device: str, remembered: str | None) -> Card:
     if device != "auto":
         return Card("", device, "set by sound.device")
-    if places() != BOX:  # a desktop's sound server holds the cards, and knows the user's choice
+    if app_paths() != BOX:  # a desktop's sound server holds the cards, and knows the user's choice
         return Card("", "default", "system default")
     cards = playback_cards()
     if not cards:
@@ -35,7 +35,7 @@ def choose(device: str, remembered: str | None) -> Card:
 
 
 def playback_cards() -> list[Card]:
-    """Those that could be heard now, the best first."""
+    """The cards that could be heard now, the best first."""
     playbacks = reversed(_PLAYBACK.findall(_read(ASOUND / "pcm")))
     first_devices = {int(number): int(device) for number, device in playbacks}
     cards = [
@@ -62,7 +62,7 @@ def _rank(card: Card) -> int:
 
 
 def _has_display(card: Card) -> bool:
-    """Asks the connector: the card's own `eld` file goes on naming a display that has left."""
+    """Asks the DRM connector, since the card's `eld` file still names an unplugged display."""
     port = 2 if card.name in ("vc4hdmi1", "b2") else 1  # b2 is the firmware driver's name for it
     statuses = SYS_CLASS.glob(f"drm/card*-HDMI-A-{port}/status")
     return any(_read(status).strip() == "connected" for status in statuses)

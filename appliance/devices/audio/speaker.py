@@ -25,9 +25,9 @@ STALL_S = 1.0
 
 
 class Speaker:
-    """Call `wait`, render, then `write`.
+    """An open ALSA playback stream. For each period call `wait`, render, then `write`.
 
-    A blocking write would wait after rendering, and so make every block a period older.
+    A blocking write would wait after rendering, and so add a period of latency.
     """
 
     def __init__(self, pcm: Any, mode: SoundMode) -> None:
@@ -44,7 +44,7 @@ class Speaker:
 
     def prefill(self) -> None:
         """Queue silence, after opening or an underrun: ALSA starts on the first sample it gets."""
-        # After an underrun that only `wait` has seen, the first write is refused and mends it.
+        # After an underrun, ALSA refuses the first write and recovers the stream.
         if not self.write(self._silence):
             self.write(self._silence)
         for _ in range(self.mode.buffer_frames // self.mode.period_frames - 2):
@@ -73,14 +73,14 @@ class Speaker:
         return queued_frames / self.mode.rate_hz
 
     def write(self, samples: NDArray[np.float32]) -> bool:
-        """False on an underrun: the block is lost, and the stream is empty but ready again."""
+        """Returns False on an underrun: the block is lost, and the stream is ready again."""
         data = pcm_format.encode(samples, self.mode.format_name, self.mode.channels)
         frames = self._pcm.write(data)
         self._written_frames += max(0, frames)
         return frames != -errno.EPIPE
 
     def _keep_time(self) -> None:
-        """Always empty, yet never underrun: `null` has no clock, and we would seize a core."""
+        """Sleeps for a period. ALSA's `null` has no clock, so the loop would otherwise spin."""
         now_s = time.monotonic()
         self._due_s = max(self._due_s + self.mode.period_s, now_s)
         time.sleep(self._due_s - now_s)
@@ -143,20 +143,20 @@ def _cause(error: Exception) -> str:
 
 def _refusal(device: str, cause: str) -> ThereminError:
     if cause == os.strerror(errno.EBUSY):
-        cure = "Close the program that plays on it, or set sound.device=default to share it."
+        hint = "Close the program that plays on it, or set sound.device=default to share it."
     elif cause in (os.strerror(errno.EACCES), os.strerror(errno.EPERM)):
-        cure = "Run `sudo usermod -aG audio $USER` and log in again."
+        hint = "Run `sudo usermod -aG audio $USER` and log in again."
     elif cards := playback_cards():
         # To an account outside the group, a card that is there is "No such device".
-        cure = (
+        hint = (
             f"Set sound.device to one of {', '.join(card.device for card in cards)}, "
             "and check that you are in the audio group."
         )
     else:
-        cure = (
+        hint = (
             "No sound card was found. Plug one in, or set sound.device to a name from `aplay -L`."
         )
-    return ThereminError(f"Cannot open sound device {device!r}: {cause}. {cure}")
+    return ThereminError(f"Cannot open sound device {device!r}: {cause}. {hint}")
 
 
 def _failure(device: str, cause: str) -> ThereminError:

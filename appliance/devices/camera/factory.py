@@ -5,15 +5,15 @@ The sources are imported late, so that OpenCV and PyAV load only in the process 
 
 import os
 import stat
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from appliance.devices.camera.interface import CURE, Camera, NoCameraError, not_a_camera
+from appliance.devices.camera.interface import HINT, CameraStream, NoCameraError, not_a_camera
 from appliance.errors import ThereminError
-from appliance.settings.schema.camera import Camera as Settings
+from appliance.settings.schema.camera import Camera
 
 
-def open_camera(settings: Settings) -> AbstractContextManager[Camera]:
+def open_camera(settings: Camera) -> AbstractContextManager[CameraStream]:
     source = _find(settings.device)
     if isinstance(source, int):
         from appliance.devices.camera.picamera import open_pi_camera
@@ -23,15 +23,17 @@ def open_camera(settings: Settings) -> AbstractContextManager[Camera]:
         kind = os.stat(source).st_mode
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise ThereminError(f"Cannot find camera {settings.device!r}: {cause}. {CURE}") from error
+        raise ThereminError(f"Cannot find camera {settings.device!r}: {cause}. {HINT}") from error
     if stat.S_ISCHR(kind):
         from appliance.devices.camera.webcam import open_webcam
 
         return open_webcam(source, settings.mains_hz)
     if stat.S_ISREG(kind):
-        from appliance.devices.camera.video_file import open_recording
+        from appliance.devices.camera.replay import replay
+        from appliance.media.video import read_video
 
-        return open_recording(source)
+        frames = (frame for frame, _ in read_video(source))
+        return nullcontext(CameraStream(f"{str(source)!r}, replayed", replay(frames)))
     raise not_a_camera(settings.device)
 
 

@@ -1,31 +1,30 @@
-"""The process that holds the Coral, whose library aborts or segfaults where it should raise.
+"""The child process that holds the Coral, whose library aborts or segfaults on errors.
 
-Its arguments are its parent's id and the model's size, and its standard input is a socket. It
-reads the model, and answers with a line: empty when ready, or else the reason. From then on it
-reads an input tensor and writes an output tensor, over and over.
+It reads the model from its socket, and answers with a line: empty when ready, or else the reason
+for failing. From then on it repeatedly reads an input tensor and writes an output tensor.
 """
 
 import os
 import resource
-import signal
 import socket
-import sys
 from typing import Any
 
 import numpy as np
 
-from appliance.system.parent_death import tied_to
-
-NICENESS = 5  # as the network's thread has: the tracker comes first
+NICENESS = 5  # the same as the CPU network's thread, so that the tracker comes first
 
 
-def main(parent_pid: int, model_bytes: int) -> None:
-    if not tied_to(parent_pid, signal.SIGKILL):
-        return
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # every unplugging would dump one
+def main(connection: socket.socket, model_bytes: int) -> None:
+    try:
+        _serve(connection, model_bytes)
+    finally:
+        os._exit(1)  # the library's destructors talk to a Coral that may be gone, and could hang
+
+
+def _serve(connection: socket.socket, model_bytes: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # or every unplugging would dump core
     os.nice(max(0, NICENESS - os.nice(0)))
-    line = socket.socket(fileno=0)
-    reader = line.makefile("rb")
+    reader = connection.makefile("rb")
     model = reader.read(model_bytes)
     try:
         interpreter = _interpreter(model)
@@ -35,18 +34,18 @@ def main(parent_pid: int, model_bytes: int) -> None:
         interpreter.set_tensor(given["index"], blank)
         interpreter.invoke()  # the first run is slow: it sends the model to the Coral
     except (OSError, ValueError, RuntimeError, SystemError) as error:
-        line.sendall(_reason(error).encode(errors="replace") + b"\n")
+        connection.sendall(_reason(error).encode(errors="replace") + b"\n")
         return
-    line.sendall(b"\n")
+    connection.sendall(b"\n")
     while len(pixels := reader.read(blank.size)) == blank.size:
         interpreter.set_tensor(given["index"], np.frombuffer(pixels, np.uint8).reshape(blank.shape))
         interpreter.invoke()
-        line.sendall(interpreter.get_tensor(made["index"]).tobytes())
+        connection.sendall(interpreter.get_tensor(made["index"]).tobytes())
 
 
 def _interpreter(model: bytes) -> Any:
     try:
-        # Google's brings the runtime that matches its library. PyPI's namesake has no such module.
+        # Google's pycoral brings a runtime that matches libedgetpu. PyPI's `pycoral` is unrelated.
         from pycoral.utils.edgetpu import make_interpreter
     except ImportError:
         from appliance.vision.runtime import Interpreter, load_delegate
@@ -66,10 +65,3 @@ def _reason(error: Exception) -> str:
             "user is in the plugdev group (USB) or may open /dev/apex_0 (PCIe)."
         )
     return f"the Coral refused the model ({cause}). Check that libedgetpu matches the runtime."
-
-
-if __name__ == "__main__":
-    try:
-        main(*map(int, sys.argv[1:]))
-    finally:
-        os._exit(1)  # the library's destructors talk to a Coral that may be gone, and could hang

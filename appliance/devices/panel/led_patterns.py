@@ -1,11 +1,11 @@
-"""What the status LED does for each light. A character is one step: # is lit, and . is dark."""
+"""The status LED's blink patterns. Each character is one step: # is lit, and . is dark."""
 
 from enum import Enum
 
 STEP_S = 0.1
 
 
-class Light(Enum):
+class LedSignal(Enum):
     STARTING = "starting"
     READY = "ready"
     MUTED = "muted"
@@ -22,27 +22,27 @@ class Light(Enum):
 
 
 def _winks(count: int) -> str:
-    """Mostly lit. They come first, since a step of calibration may last only two seconds."""
+    """A mostly lit pattern. The winks come first, since a calibration step may last only 2 s."""
     return ("#" + "..##" * count).ljust(20, "#")
 
 
 def _flashes(count: int) -> str:
-    """Mostly dark, and slow enough to count."""
+    """A mostly dark pattern, with flashes that are slow enough to count."""
     return "..." + "##..." * count + "." * 12
 
 
 BLINKS = {
-    Light.STARTING: "#" * 10 + "." * 10,
-    Light.READY: "#",
-    Light.MUTED: "#" + "." * 19,
-    Light.HANDS_AWAY: _winks(1),
-    Light.LOW_POSE: _winks(2),
-    Light.HIGH_POSE: _winks(3),
-    Light.REFUSED: "#.",
-    Light.CAMERA_FAULT: _flashes(2),
-    Light.SOUND_FAULT: _flashes(3),
-    Light.TOO_DARK: _flashes(4),
-    Light.SETTINGS_FAULT: _flashes(5),
-    Light.STORAGE_FAULT: _flashes(6),
-    Light.OTHER_FAULT: _flashes(7),
+    LedSignal.STARTING: "#" * 10 + "." * 10,
+    LedSignal.READY: "#",
+    LedSignal.MUTED: "#" + "." * 19,
+    LedSignal.HANDS_AWAY: _winks(1),
+    LedSignal.LOW_POSE: _winks(2),
+    LedSignal.HIGH_POSE: _winks(3),
+    LedSignal.REFUSED: "#.",
+    LedSignal.CAMERA_FAULT: _flashes(2),
+    LedSignal.SOUND_FAULT: _flashes(3),
+    LedSignal.TOO_DARK: _flashes(4),
+    LedSignal.SETTINGS_FAULT: _flashes(5),
+    LedSignal.STORAGE_FAULT: _flashes(6),
+    LedSignal.OTHER_FAULT: _flashes(7),
 }

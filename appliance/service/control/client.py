@@ -8,51 +8,46 @@ from msgspec import DecodeError, msgpack
 
 from appliance.commands import Command
 from appliance.errors import ThereminError
-from appliance.service.control.protocol import (
-    LARGEST_REPLY_BYTES,
-    Answer,
-    AskStatus,
-    Reply,
-    Request,
-    Sound,
-    Status,
-    View,
-    Watch,
-)
-from appliance.storage.paths import BOX, places
+from appliance.service.control import protocol
+from appliance.service.control.protocol import Answer, Reply, Request, Status, Update
+from appliance.storage.paths import BOX, app_paths
 
-PATIENCE_S = 10.0  # the service answers at once, unless it waits for a slow SD card
+TIMEOUT_S = 10.0  # the service answers at once, unless it waits for a slow SD card
 
 
 class NotRunning(ThereminError):
-    pass
+    """No instrument is listening on the control socket."""
 
 
 class Client:
+    """One connection to the running service."""
+
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._decoder: msgpack.Decoder[Reply] = msgpack.Decoder(Reply)
 
     def ask(self, command: Command) -> str:
-        """What the service says that it did. A refusal is raised."""
+        """Sends a command, and returns the service's answer. A refusal is raised."""
         answer = next(reply for reply in self._exchange(command) if isinstance(reply, Answer))
-        return answer.words
+        return answer.message
 
     def status(self) -> Status:
-        return next(reply for reply in self._exchange(AskStatus()) if isinstance(reply, Status))
+        return next(
+            reply for reply in self._exchange(protocol.AskStatus()) if isinstance(reply, Status)
+        )
 
-    def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Status | View | Sound]:
-        """Endless. A client that falls behind loses the oldest of these."""
-        replies = self._exchange(Watch(views_hz, sound))
+    def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Update]:
+        """Yields replies without end. A client that falls behind loses the oldest."""
+        replies = self._exchange(protocol.Watch(views_hz, sound))
         return (reply for reply in replies if not isinstance(reply, Answer))
 
     def _exchange(self, request: Request) -> Iterator[Reply]:
         try:
             self._connection.send(msgpack.encode(request))
-            while packet := self._connection.recv(LARGEST_REPLY_BYTES):
+            while packet := self._connection.recv(protocol.LARGEST_REPLY_BYTES):
                 reply = self._decoder.decode(packet)
                 if isinstance(reply, Answer) and not reply.done:
-                    raise ThereminError(reply.words)
+                    raise ThereminError(reply.message)
                 yield reply
         except TimeoutError:
             raise ThereminError(f"The theremin does not answer. {_how_to('restart')}") from None
@@ -66,9 +61,9 @@ class Client:
 @contextmanager
 def connected() -> Iterator[Client]:
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
-        connection.settimeout(PATIENCE_S)
+        connection.settimeout(TIMEOUT_S)
         try:
-            connection.connect(str(places().socket))
+            connection.connect(str(app_paths().socket))
         except PermissionError:
             raise ThereminError(
                 "Only root and the group theremin may use the service. "
@@ -82,6 +77,6 @@ def connected() -> Iterator[Client]:
 
 
 def _how_to(verb: str) -> str:
-    if places() == BOX:
+    if app_paths() == BOX:
         return f"Run `sudo systemctl {verb} theremin`."
     return f"{verb.capitalize()} `theremin play` in another terminal."

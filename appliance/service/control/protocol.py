@@ -10,15 +10,15 @@ from appliance.commands import Command
 
 LARGEST_REQUEST_BYTES = 16_384
 LARGEST_REPLY_BYTES = 200_000  # Linux takes a packet of up to 208 kB by default
-MOST_CLIENTS = 16
+MAX_CLIENTS = 16
+_DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints them
 
 
 class Watch(Struct, frozen=True, tag=True):
-    """From now on send a status ten times a second, and these as well."""
+    """Asks for a status ten times a second from now on, and optionally pictures and sound."""
 
-    views_hz: Annotated[float, Meta(ge=0)] = (
-        0  # at most; infinity asks for every frame that the board can spare
-    )
+    # At most. Infinity asks for every frame that the board can spare.
+    views_hz: Annotated[float, Meta(ge=0)] = 0
     sound: bool = False
 
 
@@ -29,15 +29,15 @@ class AskStatus(Struct, frozen=True, tag=True):
 Request = Command | Watch | AskStatus
 
 
-class Answer(Struct, frozen=True, tag=True):
-    """To a command."""
+class Answer(Struct, frozen=True, tag=True, rename=_DOCUMENTED_NAMES):
+    """The reply to a command."""
 
     done: bool
-    words: str
+    message: str
 
 
-class Part(Enum):
-    """What can be at fault, gravest first."""
+class Subsystem(Enum):
+    """The parts that can have a fault, the gravest first."""
 
     SOUND = "sound"
     CAMERA = "camera"
@@ -51,24 +51,24 @@ class Part(Enum):
     PANEL = "panel"
 
 
-class Fault(Struct, frozen=True):
-    part: Part
-    words: str  # cause and cure
+class Fault(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
+    part: Subsystem
+    message: str  # the cause, and a hint on fixing it
     unix_s: float  # when it began
 
 
-class Heard(Struct, frozen=True):
+class Heard(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
     """The hands, and what they play."""
 
     hands: int = 0
     pitch_hz: float | None = None
     volume: float = 0
-    words: str = ""  # the note, or why there is none
+    message: str = ""  # the note, or why there is none
     off_cents: float | None = None  # from the nearest note
 
 
 class Figures(Struct, frozen=True):
-    """Over the last second, except for the underruns, which are since the card was opened."""
+    """Rates and timings over the last second. Underruns count from the card's opening."""
 
     fps: float = 0
     dropped_per_s: float = 0
@@ -81,7 +81,7 @@ class Figures(Struct, frozen=True):
 
 
 class Gesture(Struct, frozen=True):
-    """The last one that was made, recognised or not."""
+    """The last gesture that was made, recognised or not."""
 
     serial: int
     name: str | None
@@ -116,20 +116,21 @@ class Status(Struct, frozen=True, tag=True):
     gesture: Gesture | None
 
 
-class View(Struct, frozen=True, tag=True):
-    """One frame, and what the instrument made of it. `appliance.service.control.views` opens it."""
+class FrameView(Struct, frozen=True, tag="View"):
+    """One frame, and what the instrument made of it. `views.unpack` decodes it."""
 
-    time_s: float  # on the clock of `Sound`
+    time_s: float  # on the clock of `SoundChunk`
     jpeg: bytes  # as the camera gave it: not mirrored
     seen: bytes
 
 
-class Sound(Struct, frozen=True, tag=True):
-    """What went to the card's first channel. A gap in time is an underrun, or a slow client."""
+class SoundChunk(Struct, frozen=True, tag="Sound"):
+    """Samples of the card's first channel. A gap in time is an underrun, or a slow client."""
 
     time_s: float  # when its first sample sounds
     rate_hz: int
     samples: bytes  # float32
 
 
-Reply = Answer | Status | View | Sound
+Update = Status | FrameView | SoundChunk  # what a watching client receives
+Reply = Answer | Update

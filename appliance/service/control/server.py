@@ -14,50 +14,45 @@ from pathlib import Path
 
 from msgspec import DecodeError, msgpack
 
-from appliance.service.control.protocol import (
-    LARGEST_REQUEST_BYTES,
-    MOST_CLIENTS,
-    Answer,
-    Reply,
-    Request,
-    Sound,
-    Status,
-    View,
-    Watch,
-)
-from appliance.system.rate_limit import Allowance
+from appliance.service.control import protocol
+from appliance.service.control.protocol import Answer, Reply, Status, Watch
+from appliance.system.rate_limit import RateLimiter
 
-# For a client that stalls on its SD card: 5 s of sound, and 0.5 s of pictures at 120 fps.
-MOST_SOUNDS, MOST_VIEWS = 100, 60
+# A stalled client may be this far behind: 5 s of sound, and 0.5 s of pictures at 120 fps.
+MAX_SOUNDS, MAX_VIEWS = 100, 60
 REQUESTS_PER_S = 100
 
 
 @dataclass(eq=False)
-class _Client:
+class _Peer:
+    """One connected client, with what it watches and what is queued for it."""
+
     connection: socket.socket
-    allowance: Allowance = field(default_factory=lambda: Allowance(REQUESTS_PER_S, REQUESTS_PER_S))
+    limiter: RateLimiter = field(
+        default_factory=lambda: RateLimiter(REQUESTS_PER_S, REQUESTS_PER_S)
+    )
     watch: Watch | None = None
     view_due_s: float = -math.inf
-    # In the order of sending. Each drops its oldest, so pictures never crowd out the sound.
+    # The queues are sent in this order. Each drops its oldest, so pictures never crowd out sound.
     queues: dict[type, deque[bytes]] = field(
         default_factory=lambda: {
             Answer: deque(maxlen=16),
-            Sound: deque(maxlen=MOST_SOUNDS),
+            protocol.SoundChunk: deque(maxlen=MAX_SOUNDS),
             Status: deque(maxlen=1),
-            View: deque(maxlen=MOST_VIEWS),
+            protocol.FrameView: deque(maxlen=MAX_VIEWS),
         }
     )
 
 
 class Server:
-    """Each key of the selector holds what to call when it is ready."""
+    """Accepts clients and queues their replies. Each selector key's data is its callback."""
 
     def __init__(
-        self, selector: selectors.BaseSelector, answer: Callable[[Request], Reply]
+        self, selector: selectors.BaseSelector, answer: Callable[[protocol.Request], Reply]
     ) -> None:
         self._selector, self._answer = selector, answer
-        self._decoder: msgpack.Decoder[Request] = msgpack.Decoder(Request)
-        self._clients: list[_Client] = []
+        self._decoder: msgpack.Decoder[protocol.Request] = msgpack.Decoder(protocol.Request)
+        self._clients: list[_Peer] = []
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
         self._path: Path | None = None
 
@@ -75,7 +70,7 @@ class Server:
         self._listener.listen()
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
 
-    def publish(self, reply: Status | View | Sound) -> None:
+    def publish(self, reply: protocol.Update) -> None:
         packet = msgpack.encode(reply)
         for client in self._clients[:]:
             if client.watch and _wants(client, client.watch, reply):
@@ -91,9 +86,9 @@ class Server:
 
     def _accept(self, _events: int) -> None:
         with suppress(OSError):
-            client = _Client(self._listener.accept()[0])
+            client = _Peer(self._listener.accept()[0])
             client.connection.setblocking(False)
-            if len(self._clients) >= MOST_CLIENTS:
+            if len(self._clients) >= protocol.MAX_CLIENTS:
                 # Stalled and idle ones go first, so that they cannot lock the owner out.
                 self._drop(max(self._clients, key=lambda c: any(c.queues.values()) or not c.watch))
             self._clients.append(client)
@@ -101,16 +96,18 @@ class Server:
                 client.connection, selectors.EVENT_READ, partial(self._serve, client)
             )
 
-    def _serve(self, client: _Client, events: int) -> None:
+    def _serve(self, client: _Peer, events: int) -> None:
         if client not in self._clients:  # dropped since the selector answered
             return
         if events & selectors.EVENT_READ:
             try:
-                request = self._decoder.decode(client.connection.recv(LARGEST_REQUEST_BYTES))
+                request = self._decoder.decode(
+                    client.connection.recv(protocol.LARGEST_REQUEST_BYTES)
+                )
             except (OSError, DecodeError, ValueError, RecursionError):  # also a client that left
                 self._drop(client)
                 return
-            if not client.allowance.take(time.monotonic()):
+            if not client.limiter.take(time.monotonic()):
                 refusal = Answer(False, f"Over {REQUESTS_PER_S} requests a second. Slow down.")
                 with suppress(OSError):
                     client.connection.send(msgpack.encode(refusal))
@@ -122,7 +119,7 @@ class Server:
             client.queues[type(reply)].append(msgpack.encode(reply))
         self._flush(client)
 
-    def _flush(self, client: _Client) -> None:
+    def _flush(self, client: _Peer) -> None:
         events = selectors.EVENT_READ
         try:
             for queue in client.queues.values():
@@ -136,16 +133,16 @@ class Server:
             return
         self._selector.modify(client.connection, events, partial(self._serve, client))
 
-    def _drop(self, client: _Client) -> None:
+    def _drop(self, client: _Peer) -> None:
         self._clients.remove(client)
         self._selector.unregister(client.connection)
         client.connection.close()
 
 
-def _wants(client: _Client, watch: Watch, reply: Reply) -> bool:
-    if isinstance(reply, Sound):
+def _wants(client: _Peer, watch: Watch, reply: Reply) -> bool:
+    if isinstance(reply, protocol.SoundChunk):
         return watch.sound
-    if isinstance(reply, View):
+    if isinstance(reply, protocol.FrameView):
         # Views come at the rate of the most eager client, and a little unevenly.
         if not watch.views_hz or reply.time_s < client.view_due_s - 0.5 / watch.views_hz:
             return False

@@ -1,6 +1,7 @@
-"""What the processes tell each other. Times are on time.monotonic.
+"""The messages between the service's processes. Times are on time.monotonic.
 
-Reports hold running totals, and orders the whole wanted state, so a reader may skip some.
+Orders go to a worker and hold its whole wanted state. Reports come back and hold running totals. A
+reader may therefore skip either.
 """
 
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from appliance.sound.cues import Cue
 REPORT_EVERY_S = 0.1
 
 
-class Stage(Enum):
+class Latency(Enum):
     CAMERA = "Camera: capture to frame in"
     DECODE = "Wake-up and decoding"
     TRACK = "Tracking"
@@ -29,10 +30,10 @@ class Stage(Enum):
     CAPTURE_TO_SOUND = "Capture to sound"
 
 
-Timings = dict[Stage, Histogram]
+Timings = dict[Latency, Histogram]
 
 
-def timings(*stages: Stage) -> Timings:
+def timings(*stages: Latency) -> Timings:
     return {stage: Histogram() for stage in stages}
 
 
@@ -40,7 +41,7 @@ Position = tuple[float, float] | None
 
 
 class Tracked(NamedTuple):
-    """From vision to audio and to the outputs, for every frame."""
+    """What the vision worker sends to the audio and outputs workers for every frame."""
 
     motion: Motion
     captured_s: float  # of this frame; in a dropout the motion's own time is older
@@ -65,9 +66,9 @@ class AudioOrders(NamedTuple):
     settings: Settings
     device: str
     muted: bool = False
-    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered, so that none is skipped
+    cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered so that none is missed
     tapped: bool = False
-    heard_db: float = 0  # the ceiling that a card which is opened now rises from
+    heard_db: float = 0  # a newly opened card's level rises from this ceiling
 
     @property
     def devices(self) -> object:
@@ -82,6 +83,8 @@ class OutputsOrders(NamedTuple):
 
 @dataclass
 class VisionReport:
+    """The vision worker's latest state, and its totals since the camera was opened."""
+
     devices: object
     camera: str
     view: str
@@ -99,12 +102,14 @@ class VisionReport:
     network_cpu_s: float = 0
     cpu_s: float = 0
     timings: Timings = field(
-        default_factory=lambda: timings(Stage.CAMERA, Stage.DECODE, Stage.TRACK)
+        default_factory=lambda: timings(Latency.CAMERA, Latency.DECODE, Latency.TRACK)
     )
 
 
 @dataclass
 class AudioReport:
+    """The audio worker's latest state, and its totals since the card was opened."""
+
     devices: object
     mode: SoundMode
     real_time: bool
@@ -115,7 +120,11 @@ class AudioReport:
     cpu_s: float = 0
     timings: Timings = field(
         default_factory=lambda: timings(
-            Stage.HANDOVER, Stage.RENDER, Stage.QUEUE, Stage.FRAME_TO_WRITE, Stage.CAPTURE_TO_SOUND
+            Latency.HANDOVER,
+            Latency.RENDER,
+            Latency.QUEUE,
+            Latency.FRAME_TO_WRITE,
+            Latency.CAPTURE_TO_SOUND,
         )
     )
 
@@ -130,18 +139,18 @@ class Reports(NamedTuple):
     audio: AudioReport
 
 
-class Opening(NamedTuple):
-    """A child is about to open its device, and may be silent for a long while."""
+class DeviceOpening(NamedTuple):
+    """A worker is about to open its device, and may be silent for a long while."""
 
 
-class Trouble(NamedTuple):
-    """The device that these orders name is out of use. The child tries again by itself."""
+class DeviceFailure(NamedTuple):
+    """A worker could not open these devices, and will try again by itself."""
 
     devices: object
-    words: str
+    message: str
 
 
-class Ended(NamedTuple):
-    """A child's last word. Without a fault, its recording is over."""
+class WorkerExit(NamedTuple):
+    """A worker's last message. Without a fault, it means that a replayed video has ended."""
 
     fault: str | None = None

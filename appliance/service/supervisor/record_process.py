@@ -1,12 +1,9 @@
-"""A take that a gesture begins. `theremin record` writes it, so the service's loop never waits."""
+"""Records a take for a gesture in a child process, so that the main loop never waits for disk."""
 
 import logging
 import shutil
 import signal
-import subprocess
-import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -14,31 +11,34 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import stamp
-from appliance.system.output_pipe import Printout
+from appliance.system.child_process import ChildProcess
+from appliance.system.output_pipe import OutputPipe
 
 # A take that nobody stops must leave room for the settings and the system.
-LONGEST_S, LEAST_FREE_BYTES = 3600, 1_000_000_000
+LONGEST_S, MIN_FREE_BYTES = 3600, 1_000_000_000
 START_S, FINISH_S = 30.0, 3.0  # a slow board needs ten seconds to import the libraries
 SOUNDING_BYTES = 1000  # more than a header, so sound has reached the file
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class _Take:
+class _RunningTake:
+    """One `theremin record` process, and what the player has been told about it."""
+
     path: Path
-    process: subprocess.Popen[bytes]
-    printout: Printout
+    process: ChildProcess
+    output: OutputPipe
     age_s: float = 0
     confirmed: bool = False
     stopping: bool = False
 
 
 class Recorder:
-    """The player hears that a take has begun or is safe only once that is so."""
+    """Starts and stops takes. It confirms one only when sound has reached its file."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._takes: list[_Take] = []  # one may still be finishing as the next begins
+        self._takes: list[_RunningTake] = []  # one may still be finishing as the next begins
         self.problem: str | None = None  # until a take succeeds
 
     @property
@@ -62,8 +62,8 @@ class Recorder:
             raise
         return f"Starting {self.take}."
 
-    def turn(self, waited_s: float) -> list[Cue]:
-        """What the player should hear now."""
+    def tick(self, waited_s: float) -> list[Cue]:
+        """Checks on the takes, and returns the cues that the player should hear."""
         cues = []
         for take in self._takes[:]:
             take.age_s += waited_s
@@ -74,7 +74,7 @@ class Recorder:
                 take.confirmed, self.problem = True, None
                 cues += [Cue.CONFIRMED] * (not take.stopping)
             elif not take.confirmed and take.age_s > START_S:
-                # Asked politely, it removes its empty file and says why no sound came.
+                # After SIGTERM it removes its empty file, and says why no sound came.
                 take.process.send_signal(signal.SIGKILL if take.stopping else signal.SIGTERM)
                 take.stopping, take.age_s = True, START_S - FINISH_S
         return cues
@@ -82,46 +82,45 @@ class Recorder:
     def close(self) -> None:
         for take in self._takes:
             take.process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                take.process.wait(FINISH_S)
-            take.printout.close()
+            take.process.ends_within(FINISH_S)
+            take.output.close()
 
-    def _ended(self, take: _Take) -> list[Cue]:
-        lines, code = take.printout.lines(last=True), take.process.returncode
-        take.printout.close()
+    def _ended(self, take: _RunningTake) -> list[Cue]:
+        lines = take.output.lines(last=True)
+        take.output.close()
         if lines:
             crashed = any(line.startswith("Traceback") for line in lines)
             log.log(logging.ERROR if crashed else logging.INFO, "\n".join(lines))
-        if code == 0 and _holds_sound(take.path):
+        if take.process.returncode == 0 and _holds_sound(take.path):
             self.problem = None
             return [Cue.CONFIRMED] * take.stopping
-        how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        how = take.process.exit_reason
         why = lines[-1].removeprefix("theremin: ") if lines else f"It stopped ({how}). Try again."
         what = "ended early" if _holds_sound(take.path) else "failed"
         self.problem = f"The take {take.path} {what}. {why}"
         return [Cue.REFUSED]
 
-    def _start(self) -> _Take:
+    def _start(self) -> _RunningTake:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            if shutil.disk_usage(self._folder).free < LEAST_FREE_BYTES:
+            if shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
                 raise ThereminError(f"Under 1 GB is free for takes in {self._folder}. Make room.")
             # A Pi has no clock of its own, so a time can come twice.
             stem = time.strftime("%Y-%m-%d-%H%M%S")
             paths = (self._folder / f"{stem}{f'-{n}' * (n > 1)}.wav" for n in count(1))
             begun = [take.path for take in self._takes]
             path = next(path for path in paths if not path.exists() and path not in begun)
-            command = ["-m", "appliance", "record", str(path), f"--seconds={LONGEST_S}"]
-            printout = Printout()
-            process = subprocess.Popen(
-                [sys.executable, "-P", *command],
-                stdin=subprocess.DEVNULL,
-                stdout=printout.inlet.fileno(),
-                stderr=subprocess.STDOUT,
+            output = OutputPipe()
+            process = ChildProcess(
+                "recorder",
+                "appliance.cli.main:main",
+                ["record", str(path), f"--seconds={LONGEST_S}"],
+                when_orphaned=signal.SIGTERM,  # which lets it finish the file
+                output=output.inlet.fileno(),
             )
         except OSError as error:
             raise ThereminError(f"Cannot record into {self._folder}: {error.strerror}.") from error
-        return _Take(path, process, printout)
+        return _RunningTake(path, process, output)
 
 
 def _holds_sound(path: Path) -> bool:

@@ -1,13 +1,14 @@
-"""Tell a file that has lost something from one that was changed, by the text that played last.
+"""Tells a damaged settings file from an edited one, by comparing it with what played last.
 
-A save that stalls, a power cut and a slip of the hand all leave valid TOML, in which the defaults
-take the place of what is missing. So a level rises only to a number that the file states.
+A stalled save, a power cut and an accidental deletion can all leave valid TOML, in which defaults
+replace what is missing. To protect hearing, a level rises only to a number that the file states.
 """
 
 import re
 from contextlib import suppress
 
 from appliance.errors import ThereminError
+from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.file.documents import BYTE_ORDER_MARK, Parts
 from appliance.settings.file.entries import Entry, file_entries
 from appliance.settings.file.keys import KEYS
@@ -17,19 +18,19 @@ from appliance.settings.file.source import Source
 
 CEILING = KEYS["sound.ceiling_db"]
 LEVELS = CEILING, KEYS["tuning.preview_db"]
-# As a save leaves -40 when it stops one character early.
+# This matches a level such as -40 whose last digit was cut off.
 _HALF_A_LEVEL = re.compile(r"""_db["']?\s*=\s*-\d\Z""", re.IGNORECASE)
 
 
-class Comparison:
-    """Of a file's text, which is None if there is no file, with the text that played last."""
+class LossCheck:
+    """Compares a file's text, which is None if it is missing, with the text that played last."""
 
     def __init__(self, source: Source, text: str | None, played: str | None) -> None:
         self._source, self._text, self._played = source, text, played or ""
         self._new, self._old = written(source, text), written(source, played)
 
-    def remnant(self) -> str | None:
-        """What has become of the file, if nobody can have meant to leave it so."""
+    def truncation(self) -> str | None:
+        """Says how the file looks truncated, in words that follow its name. None if it does not."""
         if self._old and self._text is None:
             return "is gone"
         text = self._text or ""
@@ -45,7 +46,7 @@ class Comparison:
         return None
 
     def unstated_rises(self) -> list[Entry]:
-        """The levels that would rise for want of their line, each with what it would become."""
+        """The levels that would rise because their line is gone, each with its new value."""
         return [
             Entry(name, _level_db(self._new, name), "")
             for name in _levels(self._old)
@@ -53,13 +54,13 @@ class Comparison:
             if not name.preset or Name(name.preset).folded in self._new
         ]
 
-    def objection(self, chosen: str = PLAIN) -> str | None:
-        """Why the text may not play while this preset is chosen, with the cure."""
+    def refusal(self, chosen: str = PLAIN) -> str | None:
+        """Why the text may not play while this preset is chosen, and what to do about it."""
         path, restore = self._source.path, f"`{self._source.command('restore')}`"
-        if remnant := self.remnant():
+        if truncation := self.truncation():
             return (
-                f"{path} {remnant}. Save it whole, or run {restore} for the settings that played "
-                f"last, or `{self._source.command('reset')}` for the defaults."
+                f"{path} {truncation}. Save it whole, or run {restore} for the settings that "
+                f"played last, or `{self._source.command('reset')}` for the defaults."
             )
         for name, value, _ in self.unstated_rises():
             return (
@@ -79,8 +80,13 @@ class Comparison:
         return _level_db(self._new, name) > _level_db(self._old, name)
 
 
+def refusal_for(source: Source, text: str | None, chosen: str = PLAIN) -> str | None:
+    """`LossCheck.refusal` against the last version of this file that played."""
+    return LossCheck(source, text, SettingsHistory(source.path).last()).refusal(chosen)
+
+
 def written(source: Source, text: str | None) -> dict[Parts, Entry]:
-    """Nothing, of a text that has a mistake."""
+    """The file's entries by folded name. Empty if the text has a mistake."""
     with suppress(ThereminError):
         return {entry.name.folded: entry for entry in file_entries(text or "", source.path)}
     return {}

@@ -11,25 +11,18 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Comment, InlineTable, Item, Key, Table
 
 from appliance.errors import ThereminError
-from appliance.settings.file.documents import (
-    BYTE_ORDER_MARK,
-    Document,
-    Parts,
-    Rejected,
-    joined,
-    lines_of,
-    sections,
-)
+from appliance.settings.file import documents
+from appliance.settings.file.documents import Parts, TomlDocument, TomlError, joined, sections
 from appliance.settings.file.names import Name, folded, resolve
-from appliance.settings.file.toml_repair import mended, only_path, toml
+from appliance.settings.file.toml_repair import only_path, repaired, toml
 from appliance.settings.file.values import as_toml, as_toml_key
 
-MOST_REJECTED = 100  # lines of one section that one change may turn into comments
+MAX_REJECTED = 100  # lines of one section that one change may turn into comments
 
 
 def with_value(text: str, name: Name, value: object) -> str:
-    """The old value need not be valid, so this can mend a file."""
-    page = _Page(text, lambda path: path == name.folded)
+    """Sets one value. The old value need not be valid, so this can repair a file."""
+    page = _EditableText(text, lambda path: path == name.folded)
     if same := [pair for pair in page.pairs() if _path(pair.parts) == name.folded]:
         same[0].set(value)
         for extra in same[1:]:
@@ -40,12 +33,12 @@ def with_value(text: str, name: Name, value: object) -> str:
 
 
 def without(text: str, parts: Parts) -> str:
-    """Whatever has this name or stands under it becomes a comment, even if it is misspelt."""
+    """Comments out every key at or under this name, even a misspelt one."""
 
     def wanted(path: Parts) -> bool:
         return path[: len(parts)] == folded(parts)
 
-    page = _Page(text, wanted)
+    page = _EditableText(text, wanted)
     for pair in list(page.pairs()):
         if wanted(_path(pair.parts)) and not (pair.inline and wanted(_path(pair.parts[:-1]))):
             name = _name(pair.parts)
@@ -60,6 +53,8 @@ def without(text: str, parts: Parts) -> str:
 
 
 class _Pair(NamedTuple):
+    """One `key = value` of the text, with the tomlkit objects that can change it."""
+
     parts: Parts  # from the top of the file
     holder: Any  # the table that it stands in
     key: Key
@@ -70,7 +65,7 @@ class _Pair(NamedTuple):
         self.holder[self.key] = tomlkit.value(as_toml(value))
 
     def remove(self, shown: object = None) -> None:
-        """A line becomes a comment, which shows this value or else its own."""
+        """Turns the line into a comment, which shows the value `shown` or else its own."""
         if self.inline:
             del self.holder[self.key]
             return
@@ -88,12 +83,12 @@ class _Section(NamedTuple):
         return _pairs(self.header, self.body, False) if self.body is not None else iter(())
 
 
-class _Page:
-    """tomlkit gets each section by itself, since it too refuses one that comes twice."""
+class _EditableText:
+    """A file's text, parsed section by section, since tomlkit refuses a repeated section."""
 
     def __init__(self, text: str, is_target: Callable[[Parts], bool]) -> None:
-        self._text, typed = text, lines_of(text)
-        lines = typed if toml(joined(typed)) is not None else list(map(mended, typed))
+        self._text, typed = text, documents.lines_of(text)
+        lines = typed if toml(joined(typed)) is not None else list(map(repaired, typed))
         self._as_typed = {new: old for new, old in zip(lines, typed, strict=True) if new != old}
         self.sections = [_section(document, is_target) for document in sections(lines)]
 
@@ -105,15 +100,15 @@ class _Page:
             joined(heading) + ("" if body is None else body.as_string())
             for _, heading, body in self.sections
         )
-        lines = [self._as_typed.get(line, line) for line in lines_of("".join(parts))]
+        lines = [self._as_typed.get(line, line) for line in documents.lines_of("".join(parts))]
         found = re.search(r"\r\n?|\n", self._text)
-        mark = BYTE_ORDER_MARK if self._text.startswith(BYTE_ORDER_MARK) else ""
+        mark = documents.BYTE_ORDER_MARK if self._text.startswith(documents.BYTE_ORDER_MARK) else ""
         last_is_unended = lines and re.split(r"[\r\n]", self._text)[-1] == lines[-1] != ""
         text = joined(lines).removesuffix("\n" if last_is_unended else "")
         return mark + text.replace("\n", found[0] if found else "\n")
 
     def add(self, name: Name, value: object) -> None:
-        """In the table that holds its kin, so that valid TOML stays valid."""
+        """Adds the key to the table that holds its siblings, so that valid TOML stays valid."""
         for pair in reversed(list(self.pairs())):
             if isinstance(pair.item, InlineTable) and _is_above(pair.parts, name):
                 first, *rest = name.parts[len(pair.parts) :]
@@ -122,7 +117,7 @@ class _Page:
                 pair.item.append(first, tomlkit.value(as_toml(value)))
                 return
         home = name.parts[:2] if name.preset else name.parts[:-1]
-        kin = [
+        related = [
             section
             for section in self.sections
             if section.body is not None and _is_above(section.header, name)
@@ -131,20 +126,20 @@ class _Page:
                 for path in (folded(section.header), *(_path(p.parts) for p in section.pairs()))
             )
         ]
-        if not kin:
-            kin = [_Section(home, ["", f"[{as_toml_key(*home)}]"], tomlkit.document())]
-            self.sections += kin
-        _insert(max(kin, key=lambda section: len(section.header)), name, value)
+        if not related:
+            related = [_Section(home, ["", f"[{as_toml_key(*home)}]"], tomlkit.document())]
+            self.sections += related
+        _insert(max(related, key=lambda section: len(section.header)), name, value)
 
 
-def _section(document: Document, is_target: Callable[[Parts], bool]) -> _Section:
+def _section(document: TomlDocument, is_target: Callable[[Parts], bool]) -> _Section:
     header, lines = document.header, document.lines
-    for _ in range(MOST_REJECTED):
+    for _ in range(MAX_REJECTED):
         try:
             document.read()
             split = 1 if header else 0
             return _Section(header, lines[:split], tomlkit.parse(joined(lines[split:])))
-        except Rejected as rejected:
+        except TomlError as rejected:
             if not is_target(_path(rejected.parts)):
                 break
             number = rejected.line - document.first_line
@@ -165,7 +160,7 @@ def _pairs(above: Parts, holder: Any, inline: bool) -> Iterator[_Pair]:
 
 
 def _insert(section: _Section, name: Name, value: object) -> None:
-    """In the place of its commented default, or else below its comment or the last value."""
+    """Puts the key in place of its commented default, or after its comment or the last value."""
     assert section.body is not None and name.key
     body, parts = section.body.body, name.parts[len(section.header) :]
     start = stop = max((n + 1 for n, (key, _) in enumerate(body) if key is not None), default=0)
@@ -174,11 +169,11 @@ def _insert(section: _Section, name: Name, value: object) -> None:
         start = stop = next(others, len(body))
     default = name.key.default.get(name.item) if name.item else name.key.default
     for number, (_, item) in enumerate(body):
-        hint: Any = isinstance(item, Comment) and toml(mended(item.trivia.comment[1:]))
+        hint: Any = isinstance(item, Comment) and toml(repaired(item.trivia.comment[1:]))
         if hint and _path(section.header + only_path(hint)) == name.folded:
             for part in (parts := only_path(hint)):
                 hint = hint[part]
-            # Any other value is one that the owner has put by.
+            # A comment with another value is the user's own note, and stays.
             start, stop = number + (as_toml(hint) != as_toml(default)), number + 1
             break
     body[start:stop] = tomlkit.parse(f"{as_toml_key(*parts)} = {as_toml(value)}\n").body

@@ -13,7 +13,7 @@ LONGEST_NAME = 40
 
 
 class Name(NamedTuple):
-    """Each part narrows the one before. A table's header has only the first few."""
+    """A dotted name, resolved into its parts. A table's header has only the first few."""
 
     preset: str | None = None
     section: str | None = None
@@ -58,8 +58,9 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
     parts = [*parts[0].split("."), *parts[1:]]  # "tuning.lowest", in quotes
     if table and len(parts) == 1:
         if parts[0].lower() not in SECTIONS:
-            cure = suggestion(parts[0], [*SECTIONS, PRESETS], "sections")
-            raise ThereminError(f"there is no section [{brief(parts[0])}]. {cure}")
+            known = [*SECTIONS, PRESETS]
+            hint = did_you_mean(parts[0], known) or f"The sections are {', '.join(known)}."
+            raise ThereminError(f"there is no section [{brief(parts[0])}]. {hint}")
         return Name(preset, parts[0].lower())
     key = KEYS.get(".".join(parts[:2]).lower())
     if key is None or len(parts) > (3 if key.is_table else 2):
@@ -72,10 +73,6 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
     return Name(preset, key.section, key, _own_name(parts[2]) if parts[2:] else None)
 
 
-def suggestion(wrong: str, known: Sequence[str], plural: str) -> str:
-    return did_you_mean(wrong, known) or f"The {plural} are {', '.join(known)}."
-
-
 def did_you_mean(wrong: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     spelt = {name.lower(): name for name in known}
     close = difflib.get_close_matches(brief(wrong).lower(), spelt, n=1, cutoff=cutoff)
@@ -83,7 +80,7 @@ def did_you_mean(wrong: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
 
 def brief(text: str) -> str:
-    """Short enough to quote in a message."""
+    """Shortens text for quoting in a message."""
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

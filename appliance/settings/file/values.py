@@ -1,4 +1,4 @@
-"""Values as people write them become the declared types, and go back to TOML."""
+"""Converts values as people write them to the declared types, and back to TOML."""
 
 import json
 import math
@@ -9,10 +9,10 @@ from appliance.errors import ThereminError
 from appliance.notes import note_cents
 from appliance.settings.file.keys import Key
 from appliance.settings.file.names import Name, brief, did_you_mean
-from appliance.settings.schema.music import MOST_DEGREES
+from appliance.settings.schema.music import MAX_DEGREES
 
 LONGEST_TEXT = 1000
-LONGEST_LIST = MOST_DEGREES  # `config show` gives a Scala file as a list
+LONGEST_LIST = MAX_DEGREES  # `config show` gives a Scala file as a list
 AUDIBLE_HZ = (8, 20_000)
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
@@ -23,13 +23,14 @@ _MINUSES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 
 
 def checked(name: Name, value: object) -> object:
-    """Text may stand for any type, as it must on a command line."""
+    """Converts a value to its key's type, or raises. Text may stand for any type."""
     assert name.key
     key = name.key
     if tuple in key.kinds and isinstance(value, str):
         with suppress(ValueError):
             value = list(_numbers(_split(name, value)))
-    if isinstance(value, str | list) and len(value) > (most := _longest(value)):
+    most = LONGEST_TEXT if isinstance(value, str) else LONGEST_LIST
+    if isinstance(value, str | list) and len(value) > most:
         raise ThereminError(f"{name} is too long. It may have a length of {most}.")
     with suppress(ValueError, KeyError, OverflowError, RecursionError):
         return _text(value) if name.item else _converted(key, value)
@@ -59,10 +60,6 @@ def as_toml(value: object) -> str:
 
 def as_toml_key(*parts: str) -> str:
     return ".".join(p if re.fullmatch(r"[\w-]+", p, re.ASCII) else as_toml(p) for p in parts)
-
-
-def _longest(value: str | list) -> int:
-    return LONGEST_TEXT if isinstance(value, str) else LONGEST_LIST
 
 
 def _converted(key: Key, value: object) -> object:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from appliance.settings.schema.annotations import about
+from appliance.errors import SettingError
+from appliance.settings.schema.annotations import about, about_field
 
 # Also as rpicam-hello takes a mode, 1640:1232:8, and as a document prints one.
 MODE = re.compile(r"\s*(\d{1,5})\s*[xX×:]\s*(\d{1,5})\s*(?::\s*(\d{1,2})\s*)?")  # noqa: RUF001
@@ -40,15 +41,16 @@ class Camera(Struct, frozen=True):
     ] = 0
     mirror: Annotated[
         bool,
-        about(
+        about_field(
             "Flip frames left to right, so that the player's right hand plays the pitch. "
-            "Turn it off for a mirrored recording, or to play left-handed. "
-            "A calibration wins over it."
+            "Turn it off for a mirrored recording, or to play left-handed."
         ),
     ] = True
 
     def __post_init__(self) -> None:
         if self.mode != "auto" and not MODE.fullmatch(self.mode):
-            raise ValueError('camera.mode must be "auto", or a size such as "1536x864"')
+            raise SettingError(
+                'camera.mode must be "auto", or a size such as "1536x864"', "camera.mode"
+            )
         if self.mains_hz not in (0, 50, 60):
-            raise ValueError("camera.mains_hz must be 0, 50 or 60")
+            raise SettingError("camera.mains_hz must be 0, 50 or 60", "camera.mains_hz")

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from appliance.settings.schema.annotations import about
+from appliance.errors import SettingError
+from appliance.settings.schema.annotations import about, about_field
 
 
 class Pitch(Struct, frozen=True):
@@ -12,32 +13,23 @@ class Pitch(Struct, frozen=True):
 
     low_edge: Annotated[
         float,
-        about(
-            "Where the lowest note lies, from the left after mirroring. "
-            "A calibration wins over it.",
-            "picture widths",
-            0,
-            1,
+        about_field(
+            "Where the lowest note lies, from the left after mirroring.", "picture widths", 0
         ),
     ] = 0.55
     high_edge: Annotated[
         float,
-        about(
-            "Where the highest note lies, from the left after mirroring. "
-            "A calibration wins over it.",
-            "picture widths",
-            0,
-            1,
+        about_field(
+            "Where the highest note lies, from the left after mirroring.", "picture widths", 0
         ),
     ] = 0.95
     reference_palm: Annotated[
         float,
-        about(
+        about_field(
             "The palm's width at playing height, which corrects pitch for the hand's height. "
-            "0 turns the correction off. A calibration wins over it.",
+            "0 turns the correction off.",
             "picture widths",
             0,
-            1,
         ),
     ] = 0.0
     height_correction: Annotated[
@@ -54,9 +46,11 @@ class Pitch(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.low_edge >= self.high_edge:
-            raise ValueError(
+            raise SettingError(
                 f"pitch.low_edge ({self.low_edge:g}) must be less than "
-                f"pitch.high_edge ({self.high_edge:g})"
+                f"pitch.high_edge ({self.high_edge:g}). Change one of them",
+                "pitch.low_edge",
+                "pitch.high_edge",
             )
 
 
@@ -64,19 +58,10 @@ class Volume(Struct, frozen=True):
     """The volume hand's size, sqrt(hand area / picture area), shrinks as the hand rises."""
 
     silent_size: Annotated[
-        float,
-        about(
-            "A hand of this size or more is silent. A calibration wins over it.", "size", 0.01, 1
-        ),
+        float, about_field("A hand of this size or more is silent.", "size", 0.01)
     ] = 0.30
     full_size: Annotated[
-        float,
-        about(
-            "A hand of this size or less gives full volume. A calibration wins over it.",
-            "size",
-            0.01,
-            1,
-        ),
+        float, about_field("A hand of this size or less gives full volume.", "size", 0.01)
     ] = 0.20
     reversed: Annotated[
         bool, about("Swap the two ends, so that a low hand is loud and a high one silent.")
@@ -84,7 +69,9 @@ class Volume(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.full_size >= self.silent_size:
-            raise ValueError(
+            raise SettingError(
                 f"volume.full_size ({self.full_size:g}) must be less than "
-                f"volume.silent_size ({self.silent_size:g})"
+                f"volume.silent_size ({self.silent_size:g}). Change one of them",
+                "volume.full_size",
+                "volume.silent_size",
             )

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Struct, field
 
 from appliance.commands import ChoosePreset, Command
+from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about
 from appliance.settings.schema.gesture_actions import ACTIONS, command_of
 from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
@@ -26,31 +27,40 @@ class Gestures(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if not is_name(self.arm):
-            raise ValueError(f"gestures.arm must be the name of a pose: {NAME_RULE}")
+            raise SettingError(
+                f"gestures.arm must be the name of a pose: {NAME_RULE}", "gestures.arm"
+            )
         for name, action in self.actions.items():
+            key = f"gestures.actions.{name}"
             if not is_name(name):
-                raise ValueError(f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}")
+                raise SettingError(
+                    f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}", key
+                )
             try:
                 command = command_of(action)
             except ValueError as error:
-                raise ValueError(
-                    f"gestures.actions.{name} cannot be {action[:40]!r}. It must be {error}"
+                raise SettingError(
+                    f"{key} cannot be {action[:40]!r}. It must be {error}", key
                 ) from None
             if command and folded(name) == folded(self.arm):
-                raise ValueError(
-                    f"gestures.actions.{name} must be 'none' while gestures.arm is {self.arm!r}"
+                raise SettingError(
+                    f"{key} must be 'none' while gestures.arm is {self.arm!r}", key, "gestures.arm"
                 )
 
     def bound(self) -> dict[str, Command]:
-        """By each gesture's folded name."""
+        """The command of each gesture that has one, by the gesture's folded name."""
         commands = {folded(name): command_of(action) for name, action in self.actions.items()}
         return {name: command for name, command in commands.items() if command}
+
+    def command_for(self, gesture: str | None) -> Command | None:
+        return self.bound().get(folded(gesture)) if gesture and self.enabled else None
 
     def in_use(self) -> frozenset[str]:
         """The folded names of the gestures that arm or act."""
         return frozenset({folded(self.arm), *self.bound()} if self.enabled else ())
 
 
-def named_presets(gestures: Gestures) -> list[str]:
-    commands = gestures.bound().values()
-    return [each.name for each in commands if isinstance(each, ChoosePreset) and each.name]
+def named_presets(gestures: Gestures) -> dict[str, str]:
+    """The preset that each gesture chooses, for the gestures whose action names one."""
+    bound = gestures.bound().items()
+    return {name: each.name for name, each in bound if isinstance(each, ChoosePreset) and each.name}

@@ -1,4 +1,4 @@
-"""Holds a sound within 1 by turning it down ahead of its peaks. It never clips."""
+"""A look-ahead limiter, which keeps a sound within 1 without clipping it."""
 
 import math
 
@@ -12,7 +12,7 @@ NEAR = 0.9
 
 
 class Limiter:
-    """Takes pieces of one length, and gives each back one piece late."""
+    """Holds the recent peak and one piece of sound, which it returns one piece late."""
 
     def __init__(self, rate_hz: int, piece: int) -> None:
         self._piece_s = piece / rate_hz

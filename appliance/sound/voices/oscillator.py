@@ -1,4 +1,4 @@
-"""Phase and level at each sample, which no control value can make click, hiss or pass 1."""
+"""Gives the phase and level at each sample, smoothed so that no control value can click."""
 
 import functools
 import math
@@ -10,14 +10,14 @@ from appliance.sound.ramp import Samples
 
 LOWEST_CENTS, HIGHEST_CENTS = -6000.0, 4100.0  # from A4: C0 to C8 at any reference pitch
 STEP_S = 0.0005  # controls are followed at about this pace, and joined by straight lines
-LAG_S = 0.001  # what the glides add; whoever predicts should look this much further
+LAG_S = 0.001  # the delay that the slew limiters add, which prediction must make up
 
 
-class Glide:
-    """Follows a control at a limited speed, through a lag that rounds the corners."""
+class SlewLimiter:
+    """Follows a control at a limited speed, through a low-pass filter that rounds the corners."""
 
-    def __init__(self, most_per_s: float, low: float, high: float) -> None:
-        self._most_per_s, self._low, self._high = most_per_s, low, high
+    def __init__(self, max_per_s: float, low: float, high: float) -> None:
+        self._max_per_s, self._low, self._high = max_per_s, low, high
         self.value = self._limited = 0.0
 
     def jump(self, value: float) -> None:
@@ -25,7 +25,7 @@ class Glide:
 
     def follow(self, targets: list[float], step_s: float) -> list[float]:
         """The present value, then one for each target. NaN leaves the control where it is."""
-        most, share = self._most_per_s * step_s, -math.expm1(-step_s / LAG_S)
+        most, share = self._max_per_s * step_s, -math.expm1(-step_s / LAG_S)
         value, limited, low, high = self.value, self._limited, self._low, self._high
         values = [value]
         for target in targets:
@@ -41,8 +41,8 @@ class Glide:
         return values
 
 
-class Swing(NamedTuple):
-    """One block. The lists hold its start, and then the end of each step."""
+class OscillatorBlock(NamedTuple):
+    """One block of phases and levels. The lists hold the controls at its start and each step."""
 
     phases_rad: Samples
     levels: Samples
@@ -52,11 +52,14 @@ class Swing(NamedTuple):
 
 
 class Oscillator:
+    """Holds the running phase, and the slew limiters of pitch, volume and preview."""
+
     def __init__(self, rate_hz: int) -> None:
         self._rate_hz = rate_hz
         highest_cents = min(HIGHEST_CENTS, 1200 * math.log2(0.45 * rate_hz / 440))
-        self._pitch = Glide(60_000, LOWEST_CENTS, highest_cents)  # an octave in 20 ms
-        self._volume, self._preview = Glide(80, 0, 1), Glide(80, 0, 1)  # silence to full in 12 ms
+        self._pitch = SlewLimiter(60_000, LOWEST_CENTS, highest_cents)  # an octave in 20 ms
+        self._volume = SlewLimiter(80, 0, 1)  # silence to full in 12 ms
+        self._preview = SlewLimiter(80, 0, 1)
         self._phase_rad = 0.0
 
     def steps_s(self, count: int) -> list[float]:
@@ -64,13 +67,13 @@ class Oscillator:
         return _grid(count, self._rate_hz, 2)[0]
 
     def cut(self) -> None:
-        """The sound has stopped outside, so the next block rises from silence."""
+        """Call this after an underrun, so that the next block fades in from silence."""
         self._volume.jump(0)
         self._preview.jump(0)
 
-    def swing(
+    def generate(
         self, pitches_cents: list[float], volumes: list[float], previews: list[float] | None, n: int
-    ) -> Swing:
+    ) -> OscillatorBlock:
         """A block of `n` samples, from a value of each control for each of `steps_s(n)`."""
         previewing = bool(self._preview.value or (previews and any(previews)))
         steps_s, places, knots = _grid(n, self._rate_hz, 3 if previewing else 2)
@@ -83,13 +86,16 @@ class Oscillator:
         values = [a4_rad * 2.0 ** (cents / 1200.0) for cents in pitches_cents] + volumes
         if previewing:
             values += self._preview.follow(previews or [0.0] * len(steps_s), steps_s[0])
-        # End to end, since one call costs little more than a third of three.
+        # The curves lie end to end, since one call to interp is nearly three times as fast as
+        # three.
         curves = np.interp(places, knots, values)
         curves[0] += self._phase_rad
         phases_rad = np.add.accumulate(curves[:n])
         self._phase_rad = phases_rad.item(-1) % math.tau
         preview_levels = curves[2 * n :] if previewing else None
-        return Swing(phases_rad, curves[n : 2 * n], preview_levels, pitches_cents, volumes)
+        return OscillatorBlock(
+            phases_rad, curves[n : 2 * n], preview_levels, pitches_cents, volumes
+        )
 
 
 @functools.lru_cache(maxsize=16)
