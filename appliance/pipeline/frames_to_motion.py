@@ -26,6 +26,8 @@ LONGEST_GAP_S = 1.5  # after a longer one between two frames, the hands are look
 
 
 class Follower:
+    """Owns the tracker, the motion estimator and any calibration that is under way."""
+
     def __init__(
         self,
         settings: Settings,
@@ -40,11 +42,11 @@ class Follower:
         self._size_px: Size | None = None
         self._procedure: CalibrationProcedure | None = None
         self._pool = MeasurerPool(threaded)
-        self._tracker, self._player = Tracker(UNKNOWN, self._pool), MotionEstimator(settings)
+        self._tracker, self._estimator = Tracker(UNKNOWN, self._pool), MotionEstimator(settings)
         self._chooser = NoteChooser()
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, threaded)
-        self._time_s = self._hushed_until_s = -math.inf
+        self._time_s = self._silent_until_s = -math.inf
         self.progress: Progress | None = None
 
     def configure(self, settings: Settings, calibration: Calibration | None) -> None:
@@ -79,17 +81,17 @@ class Follower:
             self._size_px = size_px
             self._start_afresh()
         elif frame.time_s - self._time_s > LONGEST_GAP_S:
-            self._player.rest(self._time_s)
+            self._estimator.rest(self._time_s)
             self._start_afresh()
         search = self._schedule.collect(frame.time_s)
         if self._procedure:
             hands, motion = self._survey(frame, search, self._procedure)
         else:
             hands = self._tracker.update(frame, search)
-            if frame.time_s < self._hushed_until_s:
-                motion = self._player.rest(frame.time_s)
+            if frame.time_s < self._silent_until_s:
+                motion = self._estimator.rest(frame.time_s)
             else:
-                motion = self._player.update(hands)
+                motion = self._estimator.update(hands)
             motion = self._chooser.with_target(motion, self._settings.tuning)
         self._time_s = frame.time_s
         _offer(self._schedule, self._tracker, frame, not self._procedure and self._tracker.settled)
@@ -102,7 +104,7 @@ class Follower:
         self.progress = procedure.update(hands)
         if self.progress.ended:
             self._end(self.progress)
-        return hands, self._player.rest(frame.time_s)
+        return hands, self._estimator.rest(frame.time_s)
 
     def _end(self, progress: Progress) -> None:
         self.progress, self._procedure = progress, None
@@ -121,11 +123,11 @@ class Follower:
         layout = UNKNOWN if self._procedure else layout_of(settings, calibration)
         if layout != self._tracker.layout:
             # A hand that was quiet may now be loud, so the note ends and the next one fades in.
-            self._hushed_until_s = self._time_s + 2 * DROPOUT_S
+            self._silent_until_s = self._time_s + 2 * DROPOUT_S
             self._tracker = Tracker(layout, self._pool)
         self._tracker.set_stage(settings.pitch.stage_mode)
         self._schedule.rate_hz = settings.vision.network_hz
-        self._player.configure(settings, calibration)
+        self._estimator.configure(settings, calibration)
 
     @property
     def network_runs(self) -> int:

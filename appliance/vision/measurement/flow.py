@@ -58,7 +58,7 @@ def _grey(pixels: Picture) -> np.ndarray:
 
 
 def _step(before: Picture, to_before: Affine, now: Picture, weights: Floats) -> Step:
-    """One step of Lucas and Kanade's method, for a shift, a stretch, a turn and a change of light."""
+    """One step of the Lucas-Kanade method, for an affine map and a change of light."""
     left, top, width, height = cv2.boundingRect((weights > 0.01).view(np.uint8))
     if not width:
         return Step(0, 0, 0)
