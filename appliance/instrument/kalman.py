@@ -40,7 +40,7 @@ MAX_SPEED_GAIN = 1.15
 # For each frame interval: the mean prediction horizon, and the leap speed that halves prediction.
 _INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
 _LEADS_S = (0.0242, 0.0387, 0.0568, 0.0)
-_LEAPS_PER_S = (70000.0, 22400.0, 11700.0, 11700.0)
+_LEAPS_PER_S = (70000.0, 21000.0, 11700.0, 11700.0)
 
 
 class PredictionHorizon(NamedTuple):
