@@ -31,6 +31,8 @@ class PitchHand(Struct, frozen=True):
 class VolumeHand(Struct, frozen=True):
     size: float  # sqrt(area / picture area) that the hand would have if it were open and flat
     whole: bool  # false while the picture's border cuts the hand
+    # From the picture's middle, away from the pitch hand. In its own sizes, so rising keeps it.
+    aside_sizes: float = 0.0
 
 
 class AnyHand(Struct, frozen=True):

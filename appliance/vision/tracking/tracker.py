@@ -18,6 +18,7 @@ from appliance.vision.layout import (
     alike,
     border_share,
     extent,
+    middle_px,
     place,
 )
 from appliance.vision.measurement.crops import Backdrop
@@ -185,7 +186,9 @@ class Tracker:
     def _volume_hand(self, track: Track) -> VolumeHand:
         hand, size_px = track.hand, _size_px(track.frame)
         whole = border_share(hand.outline, size_px) < CUT_SHARE
-        return VolumeHand(track.size.px / math.sqrt(math.prod(size_px)), whole)
+        aside_px = ((middle_px(size_px) - hand.centre) * self.layout.side.conjugate()).real
+        size = track.size.px / math.sqrt(math.prod(size_px))
+        return VolumeHand(size, whole, float(aside_px / track.size.px))
 
     def _any_hand(self, track: Track, room: Backdrop | None, looked: bool) -> AnyHand:
         # Eight more runs of a network are too many for every frame, and a pose holds still.
