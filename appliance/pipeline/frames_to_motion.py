@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Self
 
 import cv2
@@ -47,11 +48,13 @@ class Follower:
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, threaded)
         self._time_s = self._silent_until_s = -math.inf
+        self._last: tuple[Frame, Hands, Motion] | None = None
+        self._repeats = 0
         self.progress: Progress | None = None
 
     def configure(self, settings: Settings, calibration: Calibration | None) -> None:
         """Take new settings or a new calibration between two frames. The network stays."""
-        self._settings, self._calibration = settings, calibration
+        self._settings, self._calibration, self._last = settings, calibration, None
         self._arrange()
 
     def calibrate(self, view: str) -> None:
@@ -70,15 +73,25 @@ class Follower:
             )
 
     def follow(self, frame: Frame) -> tuple[Hands, Motion]:
-        size_px = frame.bgr.shape[1], frame.bgr.shape[0]
-        if size_px != self._size_px:
+        # A picture that comes again must not pass for a hand that stopped, so it counts as dropped.
+        # From the third time on it is measured, since a drawn scene may truly stand still.
+        self._repeats = self._repeats + 1 if self._last and frame.repeats(self._last[0]) else 0
+        if self._last and self._repeats == 1 and not self._procedure:
+            _, hands, motion = self._last
+            return replace(hands, time_s=frame.time_s), motion
+        hands, motion = self._measure(frame)
+        self._last = frame, hands, motion
+        return hands, motion
+
+    def _measure(self, frame: Frame) -> tuple[Hands, Motion]:
+        if frame.size_px != self._size_px:
             if self._size_px and self._procedure:
                 self._end(
                     Progress(
                         CalibrationStep.REFUSED, "The camera's picture changed. Calibrate again."
                     )
                 )
-            self._size_px = size_px
+            self._size_px = frame.size_px
             self._start_afresh()
         elif frame.time_s - self._time_s > LONGEST_GAP_S:
             self._estimator.rest(self._time_s)

@@ -17,6 +17,7 @@ COMPASS = np.exp(0.25j * np.pi * np.arange(8))
 # Two masks of one still thing differ by less than this share of its width.
 ALIKE = 0.05
 BORDER_PX = 6  # an outline may end this far short of the border that cuts it
+CUT_SHARE = 0.1  # of a cut hand's outline is on the border; a wrist alone makes about 0.07
 
 
 class Orientation(NamedTuple):

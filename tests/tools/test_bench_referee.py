@@ -15,6 +15,7 @@ from appliance.settings.schema import Settings
 from tests.support.stage import Hand, picture
 from tools.bench.arm.boards import Board
 from tools.bench.arm.emulator import read_counts
+from tools.bench.arm.guest import COUNTED_FRAMES
 from tools.bench.arm.projection import Counts, projected
 from tools.bench.compare import chart, rival
 from tools.bench.periods import render_periods
@@ -139,12 +140,14 @@ def test_a_second_of_motions_renders_a_second_of_periods():
 
 def test_counts_are_split_by_piece_of_work_and_projected():
     millions = [
-        *(("frame", 2), ("frame", 4), ("frame with network", 63), ("periods 10", 5)),
+        *(("frame", 8), ("frame", 12), ("frame with network", 70), ("periods 10", 5)),
         *(("network", 50), ("hand_landmark_lite", 100), ("palm_detection_lite", 200)),
+        *(("hand_crop", 1), ("edge_strip", 2), *[("handed job", 3)] * COUNTED_FRAMES),
     ]
     output = "".join(f"7\n{7 + count * 10**6}\n{label}\n" for label, count in millions)
     counts = Counts.of(read_counts(output))
-    assert counts == (3e6, 50e6, 10e6, 0.5e6, 100e6, 200e6)
+    assert counts == (10e6, 4e6, 7e6, 3e6, 50e6, 10e6, 0.5e6, 100e6, 200e6)
     times = projected(Board("", "", 0, 2.0, (2, 1), (1, 0.5)), counts, Settings())
-    assert times["Tracker, ms a frame"] == pytest.approx([1.5, 3])
-    assert times["Network and outlines, ms a run"] == pytest.approx([17.5, 35])
+    assert times["Tracker, CPU ms a frame"] == pytest.approx([4, 8])
+    assert times["Tracker on two cores, ms from frame to note"] == pytest.approx([2.75, 5.5])
+    assert times["Whole-frame network, ms a run"] == pytest.approx([17.5, 35])

@@ -23,6 +23,7 @@ def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> d
     import torch
 
     from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL
+    from tools.convert.equalise import equalise
     from tools.convert.quantize import quantize
     from tools.train.crops.loss import losses
 
@@ -37,6 +38,8 @@ def converted(networks: "CropNetworks", batches: "list[dict[str, Tensor]]") -> d
             losses(networks.eval(), batch)
     for hook in hooks:
         hook.remove()
+    for network, given in inputs.items():
+        equalise(network, torch.cat(given))
     return {name: quantize(network, torch.cat(inputs[network])) for name, network in named.items()}
 
 

@@ -43,11 +43,14 @@ SURE_SHARE = 0.1
 CROP_SOFTNESS_CELLS, STRIP_SOFTNESS_CELLS = 0.35, 0.6
 # A crop is cut again, at most twice, if its hand is this far off centre or off size.
 OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.1, 0.07, 3
+# In the levels of a crop's fourth channel, where an unknown room is 128 and a hand is near 200.
+MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN = 110, 20
 OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
 
 
 class Edge(NamedTuple):
     reach_px: float  # how far the fingers reach outward, from the frame's corner
+    tip: complex  # the point at which they do
     strip: Window
     pixels: Picture  # as the network got them
     row_ends: Floats  # the column at which the fingers end, for every second row of them
@@ -119,6 +122,13 @@ def _outermost(ends: Floats, softness: float) -> float:
     return float(weights.dot(ends) / weights.sum())
 
 
+def _shows_room(pixels: Picture, hand: Floats, area: float) -> bool:
+    """Whether the supposed hand differs from the remembered room no more than noise does."""
+    change = pixels[::2, ::2, 3].astype(np.float32).ravel()
+    inside = float(change.dot(hand.ravel())) / area
+    return inside < min(MOST_ROOM_CHANGE, float(change.mean()) + ROOM_CHANGE_MARGIN)
+
+
 class Measurer:
     """Holds both networks. One thread at a time may use it."""
 
@@ -140,8 +150,9 @@ class Measurer:
             centre = window.point(*(cell * (moments[m] / area + 0.5) for m in ("m10", "m01")))
         weights = (cv2.resize(hand, cells.shape[1::-1]) + 1e-3).ravel()
         presence, growths = model.logits.take(cells[..., 8:].reshape(-1, 2).T)
+        there = area >= 1 and not _shows_room(pixels, hand, area)
         return Measurement(
-            float(presence.sum()) / presence.size if area >= 1 else -LOGIT_LIMIT,
+            float(presence.sum()) / presence.size if there else -LOGIT_LIMIT,
             centre,
             size_px * math.exp(float(growths.dot(weights) / weights.sum()) / SIZE_LOGITS),
             math.sqrt(area) * cell * abs(window.across),
@@ -188,5 +199,6 @@ class Measurer:
         guide = warped(fingers, strip.onto(crop, 1 / cell), (strip.columns, strip.rows))
         channels = cv2.merge((pixels, guide))
         ends = _row_ends(self._edge.map(self._edge(np.asarray(channels, np.uint8))))
-        tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS), 0)
-        return Edge((tip / outward).real, strip, pixels, ends)
+        row = (int(ends.argmax()) + 0.5) * strip.rows / len(ends)
+        tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS), row)
+        return Edge((tip / outward).real, tip, strip, pixels, ends)

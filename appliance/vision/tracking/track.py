@@ -3,14 +3,18 @@
 from enum import Enum
 
 from appliance.vision.frame import Frame
-from appliance.vision.layout import Points
+from appliance.vision.layout import CUT_SHARE, Points, border_share, middle_px
 from appliance.vision.measurement.crops import Backdrop
 from appliance.vision.measurement.measurer import Measurement, Measurer
 from appliance.vision.measurement.steadying import SteadyReach, SteadySize
 
-KEEP_LOGIT = -1.5  # a hand is still there while the hand-crop network is at least this sure
+# How sure the hand-crop network must be that a hand is still there, and that a missing one is back.
+KEEP_LOGIT, RETURN_LOGIT = -1.5, 1.5
 MOVED_SIZES = 0.15  # a thing that has moved this far is no lamp or socket
 LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
+# A hand is leaving once its outermost finger is this near to a border that it could vanish behind,
+# or once this share of its outline lies on any border.
+LEAVING_SIZES, LEAVING_SHARE = 0.05, 0.3
 
 
 class TrackState(Enum):
@@ -32,6 +36,8 @@ class Track:
         self.hand, self.frame, self.state = hand, frame, state
         self.proposed_s = frame.time_s  # when the whole-frame network last saw it
         self.reach = SteadyReach()
+        self.leaving = False  # its edge may be out of view, and then gives no pitch
+        self._tip: complex | None = None  # where its outermost finger is expected
         self.fingers: Points | None = None  # kept only while calibrating
         self._start, self._velocity_px_per_s = hand.centre, 0j
 
@@ -43,7 +49,7 @@ class Track:
         last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
         hand = measurer.centred(frame.bgr, room, guess, last.size_px, last.outward)
-        if hand.presence_logit < KEEP_LOGIT:
+        if hand.presence_logit < (RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT):
             self.state = TrackState.MISSING if self.state is TrackState.SEEN else self.state
             self._velocity_px_per_s = 0j
             return
@@ -51,8 +57,20 @@ class Track:
         if moved or self.state is TrackState.MISSING:
             self.state = TrackState.SEEN
         self._velocity_px_per_s = (hand.centre - last.centre) / elapsed_s
+        self._tip = self._tip and self._tip + guess - last.centre
         self.hand, self.frame = hand, frame
 
     def measure_reach(self, room: Backdrop | None, measurer: Measurer) -> None:
         edge = measurer.edge(self.frame.bgr, room, self.hand)
         self.reach.update(edge, self.hand, self.frame.time_s)
+        # With that finger gone, the next one would pass for the edge until the hand is whole again.
+        cut = border_share(self.hand.outline, self.frame.size_px)
+        self.leaving = cut > (CUT_SHARE if self.leaving else LEAVING_SHARE) or any(
+            self._at_side_border(tip) for tip in (edge.tip, self._tip or edge.tip)
+        )
+        self._tip = edge.tip
+
+    def _at_side_border(self, point: complex) -> bool:
+        middle, outward = middle_px(self.frame.size_px), self.hand.outward
+        aside_px, border_px = (abs((p / outward).imag) for p in (point - middle, middle))
+        return aside_px > border_px - LEAVING_SIZES * self.hand.size_px

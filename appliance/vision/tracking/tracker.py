@@ -11,10 +11,10 @@ from appliance.vision.detection.silhouettes import Silhouette
 from appliance.vision.frame import Frame, Picture
 from appliance.vision.hands import PALM_PER_SIZE, AnyHand, Hands, PitchHand, Role, VolumeHand
 from appliance.vision.layout import (
+    CUT_SHARE,
     Layout,
     Points,
     Polygon,
-    Size,
     alike,
     border_share,
     extent,
@@ -35,7 +35,6 @@ OVERLOOKED_S = 1.0  # the whole-frame network may overlook a hand for this long,
 BEYOND_DOUBT_LOGIT = 3.0  # or for as long as the hand-crop network is this sure of it
 SAME_HAND_SIZES = 0.5  # two centres this near to each other are of one hand
 SMALL_SIZE = 0.1  # a thing under this size must move before it counts
-CUT_SHARE = 0.1  # of an outline on the picture's border; a wrist alone makes about 0.07
 EDGE_NOISE_PX = 0.1
 
 
@@ -71,7 +70,7 @@ class Tracker:
 
     def update(self, frame: Frame, search: Search | None) -> Hands:
         """`search` is of the marked frame, and comes with the frame at which it becomes ready."""
-        time_s, size_px = frame.time_s, _size_px(frame)
+        time_s, size_px = frame.time_s, frame.size_px
         room = backdrop(self.room, frame.bgr)
         seen = self._follow(frame, room, search)
         present = self._stage.own(seen, time_s) if self._stage else seen
@@ -82,6 +81,8 @@ class Tracker:
         pitch, volume = cast = self._roles.cast(present, time_s, size_px)
         if pitch:
             self._measure(pitch, volume, room)
+            if pitch.leaving:
+                present, pitch = [track for track in present if track is not pitch], None
         pitch_hand = self._pitch_hand(pitch) if pitch else None
         volume_hand = self._volume_hand(volume) if pitch and volume else None
         shown = present
@@ -112,7 +113,7 @@ class Tracker:
             len(seen),
             outlines_px=tuple(_polygon(track.hand.outline) for track in seen),
             roles=(Role.NONE,) * len(seen),
-            size_px=_size_px(frame),
+            size_px=frame.size_px,
             survey=tuple(self._any_hand(track, room, search is not None) for track in seen),
             looked=search is not None,
         )
@@ -146,7 +147,7 @@ class Tracker:
         if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
             return
         missing = [track for track in self._tracks if track.state is TrackState.MISSING]
-        large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(_size_px(frame)))
+        large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(frame.size_px))
         if missing:
             nearest = min(missing, key=lambda track: abs(track.centre - hand.centre))
             nearest.restart(hand, frame, TrackState.SEEN)
@@ -165,7 +166,7 @@ class Tracker:
     def _is_ignored(self, hand: Measurement, frame: Frame) -> bool:
         ignored = self.layout.ignored
         return any(
-            alike(np.array(thing), extent(hand.outline, _size_px(frame))) for thing in ignored
+            alike(np.array(thing), extent(hand.outline, frame.size_px)) for thing in ignored
         )
 
     def _measure(self, pitch: Track, volume: Track | None, room: Backdrop | None) -> None:
@@ -177,14 +178,14 @@ class Tracker:
         self._pool.run([partial(pitch.measure_reach, room), steady_sizes])
 
     def _pitch_hand(self, track: Track) -> PitchHand:
-        size_px = _size_px(track.frame)
+        size_px = track.frame.size_px
         edge_share = place(track.reach.px, self.layout.outward, size_px)
         return PitchHand(
             edge_share, _palm_share(track), EDGE_NOISE_PX / size_px[0], track.reach.jumped
         )
 
     def _volume_hand(self, track: Track) -> VolumeHand:
-        hand, size_px = track.hand, _size_px(track.frame)
+        hand, size_px = track.hand, track.frame.size_px
         whole = border_share(hand.outline, size_px) < CUT_SHARE
         aside_px = ((middle_px(size_px) - hand.centre) * self.layout.side.conjugate()).real
         size = track.size.px / math.sqrt(math.prod(size_px))
@@ -205,10 +206,6 @@ def _palm_share(track: Track) -> float:
 
 def _same(hand: Measurement, centre: complex) -> bool:
     return abs(hand.centre - centre) < SAME_HAND_SIZES * hand.size_px
-
-
-def _size_px(frame: Frame) -> Size:
-    return frame.bgr.shape[1], frame.bgr.shape[0]
 
 
 def _polygon(points: Points) -> Polygon:

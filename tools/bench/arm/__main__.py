@@ -24,7 +24,7 @@ from tools.bench.arm.projection import (
     projection_table,
 )
 
-CPUS = [board.cpu for board in BOARDS]
+CPUS = {board.cpu: board for board in BOARDS}
 
 
 @click.command()
@@ -34,7 +34,7 @@ CPUS = [board.cpu for board in BOARDS]
     "cpus",
     multiple=True,
     type=click.Choice(CPUS),
-    default=CPUS,
+    default=tuple(CPUS),
     help="Emulate only this core. May be repeated.",
 )
 def main(folder: Path, cpus: tuple[str, ...]) -> None:
@@ -50,12 +50,9 @@ def main(folder: Path, cpus: tuple[str, ...]) -> None:
     emulator, pictures = Emulator(folder), folder / "pictures.npy"
     frames = film(_playing, (WARM_FRAMES + COUNTED_FRAMES) / FPS, FPS)
     np.save(pictures, [frame.bgr for frame in frames])
-    boards = {
-        board: Counts.of(emulator.count(board, pictures, *models))
-        for board in BOARDS
-        if board.cpu in cpus
-    }
-    print(count_table(boards, Settings()), projection_table(boards, Settings()), sep="\n\n")
+    counts = {cpu: Counts.of(emulator.count(CPUS[cpu], pictures, *models)) for cpu in cpus}
+    boards = {board: counts[board.cpu] for board in BOARDS if board.cpu in cpus}
+    print(count_table(counts, Settings()), projection_table(boards, Settings()), sep="\n\n")
 
 
 def _playing(time_s: float) -> Placing:

@@ -26,6 +26,7 @@ class Board(NamedTuple):
 
 
 BOARDS = (
+    Board("Zero 2 W", "cortex-a53", 0xD03, 1.0, (1.0, 0.6), (0.6, 0.3)),
     Board("Pi 3B+", "cortex-a53", 0xD03, 1.4, (1.0, 0.6), (0.6, 0.3)),
     Board("Pi 4", "cortex-a72", 0xD08, 1.5, (1.4, 0.8), (1.0, 0.5)),
     Board("Pi 5", "cortex-a76", 0xD0B, 2.4, (2.5, 1.5), (2.0, 1.0)),

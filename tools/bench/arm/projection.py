@@ -45,7 +45,7 @@ class Counts(NamedTuple):
         )
 
 
-def count_table(boards: dict[Board, Counts], settings: Settings) -> str:
+def count_table(cpus: dict[str, Counts], settings: Settings) -> str:
     network_hz = settings.vision.network_hz
 
     def column(counts: Counts) -> dict[str, float]:
@@ -63,9 +63,9 @@ def count_table(boards: dict[Board, Counts], settings: Settings) -> str:
             "MediaPipe's models alone, a frame with two hands": 2 * counts.landmarks,
         }
 
-    columns = [column(counts) for counts in boards.values()]
+    columns = [column(counts) for counts in cpus.values()]
     rows = [(name, *(f"{own[name] / 1e6:.2f}" for own in columns)) for name in columns[0]]
-    return markdown(("Million instructions, counted", *(board.cpu for board in boards)), rows)
+    return markdown(("Million instructions, counted", *cpus), rows)
 
 
 def projected(board: Board, counts: Counts, settings: Settings) -> dict[str, Range]:

@@ -1,7 +1,7 @@
 """The layers that all three networks are built from."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor, fx, nn
 from torch.nn import functional
 
 
@@ -122,3 +122,13 @@ class UNet(nn.Module):
             x = rise(x, skipped)
         logits: Tensor = self.head(x)
         return logits
+
+
+class _Tracer(fx.Tracer):
+    def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
+        return isinstance(m, Conv | DoubleSize) or super().is_leaf_module(m, module_qualified_name)
+
+
+def traced(network: nn.Module) -> fx.GraphModule:
+    """The network as a graph of the layers above, with which it shares its weights."""
+    return fx.GraphModule(network, _Tracer().trace(network))

@@ -117,15 +117,15 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
 
     return {
         "masks": 4 * _mask_loss(maps, targets, exact) + empty,
-        "presence": presence,
+        "presence": 1.5 * presence,
         "centre": 0.1 * _robust(centre_errors, 0.03).mean(),
         "size": 0.4 * (_robust(sizes, 0.04, allowed_share) * size_weights).mean(),
         "size_poses": 0.2 * _robust(pose_gaps, 0.04).mean(),
-        "size_twins": 0.25 * (_robust(_twin_gaps(sizes), 0.02) * twins).mean(),
+        "size_twins": 0.3 * (_robust(_twin_gaps(sizes), 0.02) * twins).mean(),
         "rough": 0.1 * (_robust(rough_edges, 0.03, allowed) * near).mean(),
-        "rough_twins": 0.05 * (_robust(_twin_gaps(rough_edges), 0.02) * twins).mean(),
+        "rough_twins": 0.12 * (_robust(_twin_gaps(rough_edges), 0.02) * twins).mean(),
         "strip": 4 * _mask_loss(logits, target, exact),
         "rows": 0.1 * (row_errors * rivals).sum(-1).mean(),
         "edge": 0.2 * _robust(edges, 0.01, allowed).mean(),
-        "edge_twins": 0.3 * (_robust(_twin_gaps(edges), 0.01) * twins).mean(),
+        "edge_twins": 0.4 * (_robust(_twin_gaps(edges), 0.01) * twins).mean(),
     }

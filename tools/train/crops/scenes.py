@@ -158,7 +158,7 @@ def _changing_light(bgr: Floats, rng: Generator) -> Floats:
 def _known(hand: Picture, always_hidden: bool, rng: Generator) -> Picture:
     """Where the room has been seen. What lies behind a hand that has not moved never has."""
     hidden: np.ndarray = np.zeros((SIDE_PX // 4, SIDE_PX // 4), np.uint8)
-    if always_hidden or rng.random() < 0.6:
+    if always_hidden or rng.random() < 0.45:
         reach = 2 * int(rng.integers(2, 6)) + 1
         hidden = cv2.dilate((hand[::4, ::4] > 0).view(np.uint8), np.ones((reach, reach), np.uint8))
         if not always_hidden:
@@ -177,7 +177,7 @@ def _filmed(
         bgr, room = lighting.tinted(bgr, colour), lighting.tinted(room, colour)
     seed = rng.integers(2**32)  # the same camera films both
     picture = lighting.film(_changing_light(bgr, rng), np.random.default_rng(seed))
-    if rng.random() < 0.35:
+    if rng.random() < 0.15:
         return picture, None
     if rng.random() < 0.2:  # the box has been nudged
         shift = np.c_[np.eye(2), rng.normal(0, 1 if rng.random() < 0.8 else 10, 2)]
@@ -223,7 +223,7 @@ def pasted_hand(stock: Stock, sprite: Sprite, stretch: Stretch, rng: Generator) 
     placing = _placing(sprite, size_px, rng, stretch=stretch)
     masks = _masks(scene, sprite, placing)
     _lay_arm(scene, sprite, placing, masks[..., 0] / np.float32(255), size_px)
-    if rng.random() < 0.06:  # it was once overlooked, and remembered as part of the room
+    if rng.random() < 0.03:  # it was once overlooked, and remembered as part of the room
         room = np.roll(scene.bgr, np.rint(rng.normal(0, 15, 2)).astype(int).tolist(), (0, 1))
     picture, remembered = _filmed(scene.bgr, room, _known(masks[..., 0], False, rng), rng)
     if rng.random() < 0.15:
@@ -255,16 +255,18 @@ def without_hand(stock: Stock, rng: Generator) -> CloseUp:
     """What a crop may be left on when its hand goes: a room, a face, a lamp or a forearm."""
     scene, size_px = Scene((SIDE_PX, SIDE_PX), rng), rng.uniform(*SIZES_PX)
     _lay_room(scene, stock, size_px)
+    if rng.random() < 0.35:  # toning gives a bare wall, with its streaks of light, a skin's colour
+        scene.bgr = cv2.blur(scene.bgr, np.exp(rng.uniform(1.5, 4.8, 2)).astype(int).tolist())
     room, kind = scene.bgr, rng.random()
-    if kind < 0.4:
+    if kind < 0.33:
         _lay_decoy(scene, stock, size_px, 0.08)
-    elif kind < 0.55:
+    elif kind < 0.45:
         sprite = pick_weighted(stock.sprites, rng)
         placing = _placing(sprite, size_px, rng)
         placing[:, 2] -= placing[:, 1] * sprite.size_px * rng.uniform(1.6, 2.6)
         _lay_arm(scene, sprite, placing, np.ones_like(_X), size_px)
     room = scene.bgr if rng.random() < 0.4 else room
-    middle = (np.hypot(_X, _Y) < 0.6 * size_px).view(np.uint8)
+    middle = (np.hypot(_X, _Y) < rng.choice([0, 0.6]) * size_px).view(np.uint8)
     picture, remembered = _filmed(scene.bgr, room, _known(middle, False, rng), rng)
     # Photos of hands often end near the hand, and that must not be a sign of one.
     if rng.random() < 0.45:

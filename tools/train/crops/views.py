@@ -32,7 +32,7 @@ from tools.train.crops.scenes import (
 )
 
 # A batch starts with two poses of each rendered person, and has two views of every hand.
-PEOPLE, REAL_HANDS, OTHERS = 5, 10, 12
+PEOPLE, REAL_HANDS, OTHERS = 5, 10, 16
 NOISE_LEVELS = 12  # of the stored noise
 
 
