@@ -165,9 +165,7 @@ class Tracker:
 
     def _is_ignored(self, hand: Measurement, frame: Frame) -> bool:
         ignored = self.layout.ignored
-        return any(
-            alike(np.array(thing), extent(hand.outline, frame.size_px)) for thing in ignored
-        )
+        return any(alike(np.array(thing), extent(hand.outline, frame.size_px)) for thing in ignored)
 
     def _measure(self, pitch: Track, volume: Track | None, room: Backdrop | None) -> None:
         def steady_sizes(_: Measurer) -> None:

@@ -9,10 +9,10 @@ from appliance.vision.frame import Picture
 from tools.bench.gestures.acting import HEIGHT_PX, WIDTH_PX, Cutout
 from tools.train.data import sources
 from tools.train.render.film import FilmedHand, Placement
-from tools.train.render.geometry import Camera
+from tools.train.render.geometry import Pinhole
 
 # Tall, so that the arm runs out of the picture wherever the hand is put.
-PORTRAIT = Camera(300, 700, 600, (150, 160))
+PORTRAIT = Pinhole(300, 700, 600, (150, 160))
 
 
 def digits(data: Path) -> dict[str, list[Path]]:

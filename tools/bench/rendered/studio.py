@@ -16,7 +16,7 @@ from tools.bench.rendered.hearing import Curve
 from tools.bench.rendered.script import HAND_CM2, HandPath, Script, placement_at
 from tools.train.data import sources
 from tools.train.render.film import FilmedHand, Placement, lens
-from tools.train.render.geometry import Camera
+from tools.train.render.geometry import Pinhole
 
 EXPOSURE_S = 1 / 120
 SOFTNESS_PX = 0.6  # of the lens
@@ -69,7 +69,7 @@ class Studio:
         edges_px = [right.edges_px(placement_at(script.pitch, t))[0] for t in script.times_s]
         return [1 - edge_px / camera.width_px for edge_px in edges_px]
 
-    def _room(self, name: str, camera: Camera) -> Picture:
+    def _room(self, name: str, camera: Pinhole) -> Picture:
         for path in sources.pictures(self.data, *sources.ROOMS):
             if path.stem == name and sources.is_set_aside(path):
                 size = (camera.width_px, camera.height_px)
@@ -79,7 +79,7 @@ class Studio:
 
 
 def _layers(
-    hand: FilmedHand, camera: Camera, path: HandPath, times_s: list[float]
+    hand: FilmedHand, camera: Pinhole, path: HandPath, times_s: list[float]
 ) -> Iterator[Picture]:
     """Premultiplied BGRA. A placement that comes again is not drawn again."""
     drawn: dict[bytes, Picture] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
-from .geometry import Camera, Floats
+from .geometry import Floats, Pinhole
 from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
@@ -32,17 +32,17 @@ class Placement:
     heading_deg: float = 0.0  # fingertips towards the thumb's side
 
 
-def lens(field_of_view_deg: float, width_px: int = 640, height_px: int = 480) -> Camera:
+def lens(field_of_view_deg: float, width_px: int = 640, height_px: int = 480) -> Pinhole:
     """A camera with this horizontal field of view. Its picture is not mirrored."""
     focal_px = width_px / 2 / np.tan(np.radians(field_of_view_deg / 2))
-    return Camera(width_px, height_px, focal_px, (width_px / 2, height_px / 2))
+    return Pinhole(width_px, height_px, focal_px, (width_px / 2, height_px / 2))
 
 
 class FilmedHand:
     """`seed` fixes the person, clothes and light, and is the same for both of their hands."""
 
     def __init__(
-        self, data: Path, camera: Camera, seed: int = 0, right: bool = True, area_cm2: float = 135
+        self, data: Path, camera: Pinhole, seed: int = 0, right: bool = True, area_cm2: float = 135
     ) -> None:
         rng = np.random.default_rng(seed)
         arm = MakeHuman(data / "mesh_makehuman").random_arm(rng)
@@ -82,6 +82,6 @@ class FilmedHand:
 
     def _open_area_cm2(self) -> float:
         far_cm, px_per_cm = 300, 10
-        telephoto = Camera(320, 320, far_cm * px_per_cm, (160, 200))
+        telephoto = Pinhole(320, 320, far_cm * px_per_cm, (160, 200))
         layer = draw(self._figure, self._shape(Placement(0, 0, far_cm)), self._light, telephoto)
         return float(layer.hand.sum() / 255 / px_per_cm**2)

@@ -42,7 +42,7 @@ def vertex_normals(points: Floats, triangles: Indices) -> Floats:
 
 
 @dataclass(frozen=True)
-class Camera:
+class Pinhole:
     """A pinhole at the origin that looks along -z, with y up. Pixel n spans n to n + 1."""
 
     width_px: int

@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from .figure import Figure, Shape
-from .geometry import Camera, Floats, Picture
+from .geometry import Floats, Picture, Pinhole
 from .light import Light, illuminate
 
 NEAR_CM, FAR_CM = 2.0, 400.0
@@ -25,7 +25,7 @@ class Layer:
     hand: Picture  # how much of each pixel the visible hand covers, up to the wrist crease
 
 
-def draw(figure: Figure, shape: Shape, light: Light, camera: Camera, oversample: int = 1) -> Layer:
+def draw(figure: Figure, shape: Shape, light: Light, camera: Pinhole, oversample: int = 1) -> Layer:
     """Each pixel takes 4 x `oversample` squared samples."""
     program = _program()
     gl = program.ctx
@@ -83,7 +83,7 @@ def _program() -> moderngl.Program:
     return program
 
 
-def _projection(camera: Camera) -> Floats:
+def _projection(camera: Pinhole) -> Floats:
     """Upside down, because OpenGL returns the bottom row first."""
     width, height, (x, y) = camera.width_px, camera.height_px, camera.centre_px
     span_cm = FAR_CM - NEAR_CM

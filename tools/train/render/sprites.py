@@ -11,7 +11,7 @@ from tools.train.data.sprites import POSES_PER_PERSON, Sprite, is_saved, save
 
 from .clothes import random_clothes
 from .figure import Figure, Shape, orientation
-from .geometry import Camera, Z
+from .geometry import Pinhole, Z
 from .light import random_light, read_rooms
 from .look import random_look
 from .makehuman import MakeHuman
@@ -82,9 +82,9 @@ def _random_shape(figure: Figure, turn: int, distance_cm: float, rng: np.random.
     return figure.shape(pose, rotation, -Z * distance_cm)
 
 
-def _fit_camera(figure: Figure, shape: Shape, extent_px: float) -> Camera | None:
+def _fit_camera(figure: Figure, shape: Shape, extent_px: float) -> Pinhole | None:
     """Zooms and shifts the hand to the top of the sprite. None if the figure is too wide."""
-    points = Camera(0, 0, 1, (0, 0)).project(shape.points_cm)
+    points = Pinhole(0, 0, 1, (0, 0)).project(shape.points_cm)
     hand = points[figure.is_hand]
     focal_px = extent_px / np.ptp(hand, axis=0).max()
     top = hand[:, 1].min()
@@ -93,4 +93,4 @@ def _fit_camera(figure: Figure, shape: Shape, extent_px: float) -> Camera | None
         return None
     middle = (in_sprite.min() + in_sprite.max()) / 2
     centre_px = (WIDTH_PX / 2 - middle * focal_px, MARGIN_PX - top * focal_px)
-    return Camera(WIDTH_PX, HEIGHT_PX, focal_px, centre_px)
+    return Pinhole(WIDTH_PX, HEIGHT_PX, focal_px, centre_px)
