@@ -23,6 +23,16 @@ class ShiftOctave(_Command, frozen=True):
     by: int
 
 
+class Adjust(_Command, frozen=True):
+    """Changes the chosen preset's sound, by `section.key`, without changing the file."""
+
+    values: dict[str, bool | int | float | str]
+
+
+class Revert(_Command, frozen=True):
+    """Drops the chosen preset's adjustments."""
+
+
 class Calibrate(_Command, frozen=True):
     pass
 
@@ -60,6 +70,8 @@ Command = (
     Mute
     | ChoosePreset
     | ShiftOctave
+    | Adjust
+    | Revert
     | Calibrate
     | CancelCalibration
     | AdoptCalibration

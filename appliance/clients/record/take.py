@@ -15,7 +15,7 @@ from appliance.errors import ThereminError
 from appliance.media.output_kinds import TAKE
 from appliance.media.overwrite import check_outputs
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import FrameView, Status, Update
+from appliance.service.control.protocol import FrameView, SoundChunk, Status, Update
 from appliance.system.signals import StopFlag
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ class Take:
         """Adds one message to the take, and returns whether the take is complete."""
         if isinstance(reply, Status):
             return self._tick(reply.uptime_s, show)
+        assert isinstance(reply, FrameView | SoundChunk)  # nothing else was asked for
         if self._origin_s is None:
             self._origin_s = reply.time_s
         at_s = reply.time_s - self._origin_s

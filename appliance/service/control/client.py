@@ -36,9 +36,9 @@ class Client:
             reply for reply in self._exchange(protocol.AskStatus()) if isinstance(reply, Status)
         )
 
-    def watch(self, views_hz: float = 0, sound: bool = False) -> Iterator[Update]:
-        """Yields replies without end. A client that falls behind loses the oldest."""
-        replies = self._exchange(protocol.Watch(views_hz, sound))
+    def watch(self, views_hz: float = 0, sound: bool = False, **more: bool) -> Iterator[Update]:
+        """Yields what a `Watch` asks for, without end. A slow client loses the oldest."""
+        replies = self._exchange(protocol.Watch(views_hz, sound, **more))
         return (reply for reply in replies if not isinstance(reply, Answer))
 
     def _exchange(self, request: Request) -> Iterator[Reply]:

@@ -7,10 +7,12 @@ from msgspec import Meta, Struct
 
 from appliance.calibration.geometry import Progress
 from appliance.commands import Command
+from appliance.settings.schema import Settings
 
 LARGEST_REQUEST_BYTES = 16_384
 LARGEST_REPLY_BYTES = 200_000  # Linux takes a packet of up to 208 kB by default
 MAX_CLIENTS = 16
+READINGS_HZ = 30
 _DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints them
 
 
@@ -20,6 +22,8 @@ class Watch(Struct, frozen=True, tag=True):
     # At most. Infinity asks for every frame that the board can spare.
     views_hz: Annotated[float, Meta(ge=0)] = 0
     sound: bool = False
+    readings: bool = False
+    settings: bool = False
 
 
 class AskStatus(Struct, frozen=True, tag=True):
@@ -132,5 +136,19 @@ class SoundChunk(Struct, frozen=True, tag="Sound"):
     samples: bytes  # float32
 
 
-Update = Status | FrameView | SoundChunk  # what a watching client receives
+class Reading(Struct, frozen=True, tag=True):
+    """What is heard, up to `READINGS_HZ` times a second: a tuner needs more than the statuses."""
+
+    heard: Heard
+
+
+class InForce(Struct, frozen=True, tag=True):
+    """The chosen preset's settings, without the octave shift and the gestures. One to a status."""
+
+    preset: str
+    settings: Settings
+    adjusted: tuple[str, ...]  # the keys that differ from the file
+
+
+Update = Status | FrameView | SoundChunk | Reading | InForce  # what a watching client receives
 Reply = Answer | Update

@@ -39,6 +39,8 @@ class _Peer:
             Answer: deque(maxlen=16),
             protocol.SoundChunk: deque(maxlen=MAX_SOUNDS),
             Status: deque(maxlen=1),
+            protocol.InForce: deque(maxlen=1),
+            protocol.Reading: deque(maxlen=1),
             protocol.FrameView: deque(maxlen=MAX_VIEWS),
         }
     )
@@ -142,6 +144,10 @@ class Server:
 def _wants(client: _Peer, watch: Watch, reply: Reply) -> bool:
     if isinstance(reply, protocol.SoundChunk):
         return watch.sound
+    if isinstance(reply, protocol.Reading):
+        return watch.readings
+    if isinstance(reply, protocol.InForce):
+        return watch.settings
     if isinstance(reply, protocol.FrameView):
         # Views come at the rate of the most eager client, and a little unevenly.
         if not watch.views_hz or reply.time_s < client.view_due_s - 0.5 / watch.views_hz:

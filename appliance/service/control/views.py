@@ -22,7 +22,7 @@ class ViewContent(NamedTuple):
     calibration: Calibration | None
 
 
-class _ViewDetails(Struct):
+class ViewDetails(Struct):
     hands: Hands
     motion: Motion
     settings: Settings
@@ -31,7 +31,7 @@ class _ViewDetails(Struct):
 
 def pack(viewed: ViewContent) -> FrameView:
     frame, hands, motion = viewed.moment
-    seen = _ViewDetails(hands, motion, without_gestures(viewed.settings), viewed.calibration)
+    seen = ViewDetails(hands, motion, without_gestures(viewed.settings), viewed.calibration)
     packed = msgpack.encode(seen, enc_hook=lambda array: array.tolist())
     for quality in (92, 70, 30):  # only a very noisy picture needs the lower ones
         jpeg = cv2.imencode(".jpg", frame.bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
@@ -40,8 +40,13 @@ def pack(viewed: ViewContent) -> FrameView:
     return FrameView(frame.time_s, jpeg, packed)
 
 
+def details(view: FrameView) -> ViewDetails:
+    """All but the picture, which costs far more to decode."""
+    return msgpack.decode(view.seen, type=ViewDetails, dec_hook=lambda _, xy: np.float32(xy))
+
+
 def unpack(view: FrameView) -> ViewContent:
-    seen = msgpack.decode(view.seen, type=_ViewDetails, dec_hook=lambda _, xy: np.float32(xy))
+    seen = details(view)
     bgr = np.asarray(cv2.imdecode(np.frombuffer(view.jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
     moment = Moment(Frame(view.time_s, bgr), seen.hands, seen.motion)
     return ViewContent(moment, seen.settings, seen.calibration)

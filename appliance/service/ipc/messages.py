@@ -50,12 +50,20 @@ class Tracked(NamedTuple):
     positions: tuple[Position, Position] = (None, None)  # of the pitch hand and the volume hand
 
 
+class Glimpse(NamedTuple):
+    """What the vision worker sends between its reports, while a client asks for readings."""
+
+    hands: int
+    motion: Motion
+
+
 class VisionOrders(NamedTuple):
     settings: Settings
     calibration: Calibration | None = None
     calibrating: int = 0  # the number of the calibration that should be running
     views_hz: float = 0
     outputs: bool = False
+    glimpses: bool = False
 
     @property
     def devices(self) -> object:

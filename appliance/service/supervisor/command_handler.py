@@ -12,6 +12,7 @@ from appliance.service.ipc.channel import Channel
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import Choices, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
+from appliance.settings.file.adjustments import Adjustments
 from appliance.settings.file.keys import KEYS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.source import find_preset
@@ -46,6 +47,7 @@ class CommandHandler:
         self._sends, self._passing_preset = sends, preset
         self.choose = saved.choose
         self.octave_shift = 0
+        self._adjustments: dict[str, Adjustments] = {}
         self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
         self.calibrating = self._calibrations = 0
@@ -63,8 +65,16 @@ class CommandHandler:
         return next(spelt, PLAIN)
 
     @property
+    def adjustments(self) -> Adjustments:
+        """The chosen preset's. Each preset keeps its own until the service stops."""
+        saved = self._reloader.presets[preset := self.preset]
+        adjustments = self._adjustments.setdefault(preset, Adjustments(saved))
+        adjustments.follow(saved)
+        return adjustments
+
+    @property
     def settings(self) -> Settings:
-        settings = self._reloader.presets[self.preset]
+        settings = self.adjustments.settings
         if not self.octave_shift:
             return settings
         octave = min(max(settings.tuning.octave + self.octave_shift, -MAX_SHIFT), MAX_SHIFT)
@@ -87,6 +97,12 @@ class CommandHandler:
                     raise ThereminError(f"The shift goes no further than {MAX_SHIFT} octaves.")
                 self.octave_shift += by
                 return f"Octave {self.settings.tuning.octave:+d}."
+            case commands.Adjust(values):
+                self.adjustments.add(values)
+                return "Adjusted."
+            case commands.Revert():
+                self._adjustments.pop(self.preset, None)
+                return f"{self.preset} is as it was saved."
             case commands.Calibrate():
                 return self._calibrate()
             case commands.CancelCalibration():

@@ -15,7 +15,7 @@ from appliance.service.control import protocol
 from appliance.service.control.protocol import Answer, Gesture, Status, Subsystem
 from appliance.service.control.server import Server
 from appliance.service.ipc.channel import Channel
-from appliance.service.ipc.messages import REPORT_EVERY_S, Reports, VisionReport
+from appliance.service.ipc.messages import REPORT_EVERY_S, Glimpse, Reports, VisionReport
 from appliance.service.log import logging_to
 from appliance.service.supervisor import status
 from appliance.service.supervisor.command_handler import CommandHandler
@@ -85,6 +85,7 @@ class Supervisor:
         self._on_each(presses, self._apply_with_cue)
         self._on_each(workers.gestures, self._follow_gesture)
         self._on_each(workers.views, self._server.publish)
+        self._on_each(workers.glimpses, self._publish_reading)
         self._on_each(workers.sounds, self._server.publish)
         self._history, self._led = status.History(), StatusLed()
         self._gesture: Gesture | None = None
@@ -112,6 +113,8 @@ class Supervisor:
             self._announce(now)
             self._panel.show(self._led.light(now))
             self._server.publish(now)
+            if any(watch.settings for watch in self._server.watches):
+                self._server.publish(status.in_force(self.handler))
             yield now
             due_s = time.monotonic() + REPORT_EVERY_S
             while (wait_s := due_s - time.monotonic()) > 0:
@@ -180,6 +183,9 @@ class Supervisor:
             return
         if report.progress and report.progress[0] == handler.calibrating != 0:
             handler.advance_calibration(report.progress[1])
+
+    def _publish_reading(self, glimpse: Glimpse) -> None:
+        self._server.publish(protocol.Reading(status.heard(glimpse, self.handler)))
 
     def _follow_gesture(self, gesture: Gesture) -> None:
         log.debug("Gesture: %s, commanding: %s.", gesture.name, gesture.commanding)

@@ -6,8 +6,9 @@ from collections import deque
 from appliance.calibration.geometry import Calibration
 from appliance.devices.audio.sound_cards import Card
 from appliance.instrument.readout import readout
-from appliance.service.control.protocol import Fault, Figures, Heard, Subsystem
-from appliance.service.ipc.messages import AudioReport, Latency, VisionReport
+from appliance.service.control.protocol import Fault, Figures, Heard, InForce, Subsystem
+from appliance.service.ipc.device_settings import without_gestures
+from appliance.service.ipc.messages import AudioReport, Glimpse, Latency, VisionReport
 from appliance.service.supervisor.command_handler import CommandHandler
 
 TOO_DARK = "There is too little light. Aim a lamp at the hands."
@@ -47,12 +48,18 @@ def calibration(stored: Calibration | None, vision: VisionReport | None) -> str:
     return f"not in use: {origin}" if vision and not vision.calibration_fits else origin
 
 
-def heard(vision: VisionReport | None, handler: CommandHandler) -> Heard:
+def heard(vision: VisionReport | Glimpse | None, handler: CommandHandler) -> Heard:
     if vision is None:
         return Heard(message="waiting for the camera")
     if handler.calibrating:
         return Heard(vision.hands, message="calibrating")
     return Heard(vision.hands, *readout(vision.motion, handler.settings))
+
+
+def in_force(handler: CommandHandler) -> InForce:
+    adjustments = handler.adjustments
+    adjusted = tuple(key.name for key in adjustments.values)
+    return InForce(handler.preset, without_gestures(adjustments.settings), adjusted)
 
 
 class History:

@@ -46,6 +46,7 @@ class WorkerGroup:
         self.views: Channel[FrameView] = channel()
         # Gestures have their own channel, since a report may be skipped and a gesture must not be.
         self.gestures: Channel[Gesture] = channel()
+        self.glimpses: Channel[messages.Glimpse] = channel()
         self.sounds: Channel[SoundChunk] = channel()
         self.sends: Channel[SendMidi | SendOsc] = channel()
         to_audio, to_outputs = channel(), channel()
@@ -58,6 +59,7 @@ class WorkerGroup:
             to_outputs,
             self.views,
             self.gestures,
+            self.glimpses,
             open_camera,
             gesture_store,
         )
@@ -105,8 +107,11 @@ class WorkerGroup:
         )
         self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)
         views_hz = max((watch.views_hz for watch in watches), default=0)
+        glimpses = any(watch.readings for watch in watches)
         self.vision.order(
-            messages.VisionOrders(settings, calibration, handler.calibrating, views_hz, sending)
+            messages.VisionOrders(
+                settings, calibration, handler.calibrating, views_hz, sending, glimpses
+            )
         )
 
     def tick(self, waited_s: float, handler: CommandHandler) -> None:

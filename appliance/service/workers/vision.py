@@ -13,15 +13,16 @@ from appliance.devices.camera.interface import CameraOpener, CameraStream
 from appliance.devices.coral.network import CoralOrCpuNetwork
 from appliance.pipeline.frames_to_motion import Follower
 from appliance.pipeline.offline import Moment
-from appliance.service.control.protocol import FrameView, Gesture
+from appliance.service.control.protocol import READINGS_HZ, FrameView, Gesture
 from appliance.service.control.views import ViewContent
 from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
-from appliance.service.ipc.messages import Latency, Tracked, VisionOrders, VisionReport
+from appliance.service.ipc.messages import Glimpse, Latency, Tracked, VisionOrders, VisionReport
 from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.gesture_thread import LiveGestures
 from appliance.service.workers.view_tap import ViewTap
 from appliance.system.priority import raise_priority
+from appliance.system.rate_limit import RateLimiter
 from appliance.system.signals import StopFlag
 
 
@@ -33,6 +34,7 @@ def run(
     to_outputs: Channel[Tracked],
     views: Channel[FrameView],
     gestures: Channel[Gesture],
+    glimpses: Channel[Glimpse],
     open_camera: CameraOpener,
     gesture_store: Path,
     first: VisionOrders,
@@ -52,7 +54,7 @@ def run(
         ):
             raise_priority()
             vision = _VisionLoop(loop, camera, network, follower, live_gestures, tap)
-            vision.watch(to_audio, to_outputs, gestures)
+            vision.watch(to_audio, to_outputs, gestures, glimpses)
 
     gc.freeze()
     loop.run(use_camera)
@@ -71,10 +73,15 @@ class _VisionLoop:
     calibrating: int = 0
 
     def watch(
-        self, to_audio: Channel[Tracked], to_outputs: Channel[Tracked], gestures: Channel[Gesture]
+        self,
+        to_audio: Channel[Tracked],
+        to_outputs: Channel[Tracked],
+        gestures: Channel[Gesture],
+        glimpses: Channel[Glimpse],
     ) -> None:
         loop, camera = self.loop, self.camera
         report: VisionReport | None = None
+        glimpse_limit = RateLimiter(2, READINGS_HZ)
         self._apply()
         for frame, received_s, dropped in camera.captures:
             decoded_s = time.monotonic()
@@ -87,6 +94,8 @@ class _VisionLoop:
                 to_outputs.send(Tracked(motion, frame.time_s, received_s, sent_s, hands.positions))
             if not self.calibrating and (gesture := self.live_gestures.update(frame, hands)):
                 gestures.send(gesture)
+            if orders.glimpses and glimpse_limit.take(sent_s):
+                glimpses.send(Glimpse(hands.count, motion))
             if orders.views_hz:
                 content = ViewContent(moment, orders.settings, self._fitting())
                 self.tap.offer(content, orders.views_hz)

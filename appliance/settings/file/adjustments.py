@@ -46,23 +46,24 @@ class Adjustments:
     """What has been adjusted on top of one preset. A later change to the file wins over it."""
 
     def __init__(self, saved: Settings) -> None:
-        self._saved = self._adjusted = saved
+        self._saved = self.settings = saved
         self.values: dict[Key, object] = {}
 
-    def over(self, saved: Settings) -> Settings:
-        """The settings to play, given what the file now says of the preset."""
+    def follow(self, saved: Settings) -> None:
+        """`saved` is what the file now says of the preset."""
         if saved is not self._saved:
-            kept = {k: value for k, value in self.values.items() if k.of(saved) == k.of(self._saved)}
+            kept = {
+                k: value for k, value in self.values.items() if k.of(saved) == k.of(self._saved)
+            }
             self._saved = saved
             try:
                 self._set(kept)
             except ThereminError:  # they contradict the new file
                 self._set({})
-        return self._adjusted
 
     def add(self, values: Mapping[str, object]) -> None:
         self._set(self.values | dict(_checked(*pair) for pair in values.items()))
 
     def _set(self, values: dict[Key, object]) -> None:
-        self._adjusted = _with_values(self._saved, values)
+        self.settings = _with_values(self._saved, values)
         self.values = {key: value for key, value in values.items() if value != key.of(self._saved)}

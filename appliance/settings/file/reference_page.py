@@ -63,9 +63,9 @@ merely missing [is refused](live.md#settings-while-it-plays).
 ## Presets
 
 A `[presets.NAME]` table holds `section.key = value` lines. It may not change a device: of
-`camera`, `vision`, `panel` and `sound` it may set only `camera.mirror`, `vision.network_hz` and
-`sound.ceiling_db`. `default` is the settings without a preset. A table with the name of a built-in
-preset replaces it whole.
+`camera`, `vision`, `panel`, `remote` and `sound` it may set only `camera.mirror`,
+`vision.network_hz` and `sound.ceiling_db`. `default` is the settings without a preset. A table with
+the name of a built-in preset replaces it whole.
 
 A built-in preset that contradicts the file is left out, and `theremin config check` says why. So is
 any preset that contradicts a `--set`, except that the one asked for is refused. Where a `--set`

@@ -8,6 +8,7 @@ from appliance.settings.schema.gestures import Gestures
 from appliance.settings.schema.music import Effects, Tuning, Voice
 from appliance.settings.schema.outputs import Midi, Osc
 from appliance.settings.schema.panel import Panel
+from appliance.settings.schema.remote import Remote
 from appliance.settings.schema.sound import Sound
 from appliance.settings.schema.vision import Vision
 
@@ -25,3 +26,4 @@ class Settings(Struct, frozen=True):
     osc: Osc = Osc()
     panel: Panel = Panel()
     gestures: Gestures = Gestures()
+    remote: Remote = Remote()
