@@ -1,4 +1,4 @@
-"""What buttons, gestures and the control socket ask of the service."""
+"""What buttons, pedals, gestures and the control socket ask of the service."""
 
 from msgspec import Struct
 
@@ -14,7 +14,19 @@ class Mute(_Command, frozen=True):
 
 
 class ChoosePreset(_Command, frozen=True):
-    name: str | None = None  # None is the next one
+    name: str | None = None  # None is the next one, of the set list if there is one
+
+
+class PreviousPreset(_Command, frozen=True):
+    pass
+
+
+class ChooseSong(_Command, frozen=True):
+    number: int  # from 1, in the set list, or among all the presets without one
+
+
+class AnnounceSong(_Command, frozen=True):
+    """Counts out the song's number, in tones and on the LED."""
 
 
 class ShiftOctave(_Command, frozen=True):
@@ -52,9 +64,13 @@ class ResetCalibration(_Command, frozen=True):
 
 
 class Record(_Command, frozen=True):
-    """Starts or stops a take in the service's own folder."""
+    """Starts or stops a take in the service's own folder. False stops every other take too."""
 
     on: bool | None = None  # None toggles
+
+
+class DeleteTake(_Command, frozen=True):
+    name: str  # as `storage.takes` lists it
 
 
 class SendMidi(_Command, frozen=True):
@@ -69,6 +85,9 @@ class SendOsc(_Command, frozen=True):
 Command = (
     Mute
     | ChoosePreset
+    | PreviousPreset
+    | ChooseSong
+    | AnnounceSong
     | ShiftOctave
     | Adjust
     | Revert
@@ -77,6 +96,7 @@ Command = (
     | AdoptCalibration
     | ResetCalibration
     | Record
+    | DeleteTake
     | SendMidi
     | SendOsc
 )

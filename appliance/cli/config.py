@@ -11,6 +11,7 @@ from appliance.cli import config_notes
 from appliance.cli.options import CONFIG, with_source
 from appliance.cli.terminal import say
 from appliance.errors import ThereminError
+from appliance.service.supervisor.set_list import SetList
 from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.editing.lost_settings import refusal_for
 from appliance.settings.file import sample as samples
@@ -131,6 +132,7 @@ def check(source: Source) -> None:
     }.get(text, "is valid")
     say(f"{source.path} {verdict}. Presets: {', '.join(presets)}.")
     say(*(f"The preset {name} is left out. {why}" for name, why in left_out.items()))
+    say(*filter(None, [SetList(presets).problem]))
 
 
 @config.command()

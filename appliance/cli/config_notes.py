@@ -8,6 +8,7 @@ from typing import NamedTuple
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
 from appliance.service.supervisor.saved_state import SavedState
+from appliance.service.supervisor.set_list import SetList
 from appliance.settings.editing.lost_settings import written
 from appliance.settings.file.entries import Entry
 from appliance.settings.file.names import Name, did_you_mean
@@ -49,6 +50,7 @@ def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
     now, presets = active_state(), source.load()
     if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
         yield f"The instrument that is playing follows another file, {now.config}."
+    yield from filter(None, [SetList(presets).problem])
     playing = now.preset if now.preset in presets else PLAIN
     for name, _, _ in entries:
         assert name.key

@@ -10,6 +10,7 @@ import click
 
 from appliance.cli.options import FORCE, PATH
 from appliance.cli.terminal import counted, say
+from appliance.commands import Record
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
 from appliance.system.signals import stop_on_signals
@@ -19,12 +20,23 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("wav", type=PATH, metavar="OUT.wav")
+@click.argument("wav", type=PATH, metavar="OUT.wav", required=False)
 @click.option("--video", type=PATH, metavar="OUT.mkv", help="Also save the camera's frames.")
 @click.option("--seconds", type=float, default=math.inf, metavar="N", help="Stop after this long.")
+@click.option("--stop", "stopping", is_flag=True, help="End every take, however it began.")
 @FORCE
-def record(wav: Path, video: Path | None, seconds: float, force: bool) -> None:
-    """Save what the instrument plays, until Ctrl-C."""
+def record(
+    wav: Path | None, video: Path | None, seconds: float, stopping: bool, force: bool
+) -> None:
+    """Save what the instrument plays, until Ctrl-C or `theremin record --stop`."""
+    if stopping:
+        if wav or video or seconds != math.inf:
+            raise click.UsageError("--stop takes no file and no length.")
+        with connected() as client:
+            say(client.ask(Record(False)))
+        return
+    if wav is None:
+        raise click.UsageError("Name the file OUT.wav, or give --stop.")
     if not seconds >= 0.1:  # click.FloatRange would accept NaN
         raise click.UsageError("--seconds must be 0.1 or more.")
     for path, suffix in ((wav, ".wav"), (video, ".mkv")):

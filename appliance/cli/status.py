@@ -43,7 +43,7 @@ def _print_json(fields: dict[str, object]) -> None:
 def _fields(now: Status) -> dict[str, object]:
     """The status without its internal fields. Going through JSON turns NaN into null."""
     fields = json.loads(msgspec.json.encode(now))
-    del fields["type"]
+    del fields["type"], fields["take_stops"]
     for name, inner in (("progress", "calibration"), ("gesture", "example")):
         if fields[name]:
             del fields[name][inner]
@@ -59,6 +59,8 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
     yield "Hands", f"{heard.hands}: {heard.message or 'no picture yet'}{volume}"
     shift = f", octave {now.octave_shift:+d}" if now.octave_shift else ""
     yield "Preset", now.preset + shift + (", muted" if now.muted else "")
+    if now.set_list:
+        yield "Song", f"{now.song or 'none'} of {len(now.set_list)}"
     if now.recording:
         yield "Recording", now.recording
     yield "Camera", now.camera or "not open"

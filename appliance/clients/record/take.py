@@ -40,6 +40,7 @@ class Take:
         self._origin_s: float | None = None
         self._began_s: float | None = None
         self._checked_s = -math.inf
+        self._stops: int | None = None  # the service's count as the take began
 
     def claim(self, force: bool) -> None:
         """Checks the outputs. They are written in place, and created only once there is data."""
@@ -54,7 +55,9 @@ class Take:
                     from appliance.clients.record.video import VideoTrack
 
                     self.video_track = self._files.enter_context(closing(VideoTrack(self.video)))
-                for reply in _buffered(client.watch(math.inf if self.video else 0, True), stop):
+                name = str(self.wav.absolute()).encode(errors="backslashreplace").decode()
+                replies = client.watch(math.inf if self.video else 0, True, take=name)
+                for reply in _buffered(replies, stop):
                     if self._add(reply, show):
                         break
         except ThereminError as error:
@@ -70,7 +73,8 @@ class Take:
     def _add(self, reply: Update, show: Callable[[float], None]) -> bool:
         """Adds one message to the take, and returns whether the take is complete."""
         if isinstance(reply, Status):
-            return self._tick(reply.uptime_s, show)
+            self._stops = reply.take_stops if self._stops is None else self._stops
+            return reply.take_stops != self._stops or self._tick(reply.uptime_s, show)
         assert isinstance(reply, FrameView | SoundChunk)  # nothing else was asked for
         if self._origin_s is None:
             self._origin_s = reply.time_s

@@ -23,9 +23,14 @@ class PanelDevice:
     def __init__(self, description: str) -> None:
         self.description = description
         self.light = LedSignal.STARTING
+        self.once: Iterator[str] = iter("")
 
     def show(self, light: LedSignal) -> None:
         self.light = light
+
+    def flash(self, pattern: str) -> None:
+        """Shows this pattern once, in place of the light's."""
+        self.once = iter(pattern)
 
 
 class _CalibrateButton:
@@ -123,7 +128,8 @@ def _blinking(led: Any, panel: PanelDevice, calibrate: _CalibrateButton) -> Iter
             if panel.light != shown:
                 shown, step = panel.light, 0
             pattern = BLINKS[shown]
-            led.value = pattern[step % len(pattern)] == "#" and not calibrate.heading_for_reset
+            mark = next(panel.once, pattern[step % len(pattern)])
+            led.value = mark == "#" and not calibrate.heading_for_reset
             step += 1
             if closed.wait(STEP_S):
                 led.off()

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from msgspec import DecodeError, msgpack
 
@@ -36,7 +37,7 @@ class Client:
             reply for reply in self._exchange(protocol.AskStatus()) if isinstance(reply, Status)
         )
 
-    def watch(self, views_hz: float = 0, sound: bool = False, **more: bool) -> Iterator[Update]:
+    def watch(self, views_hz: float = 0, sound: bool = False, **more: Any) -> Iterator[Update]:
         """Yields what a `Watch` asks for, without end. A slow client loses the oldest."""
         replies = self._exchange(protocol.Watch(views_hz, sound, **more))
         return (reply for reply in replies if not isinstance(reply, Answer))

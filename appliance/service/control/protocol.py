@@ -24,6 +24,7 @@ class Watch(Struct, frozen=True, tag=True):
     sound: bool = False
     readings: bool = False
     settings: bool = False
+    take: str = ""  # the file that this client records into
 
 
 class AskStatus(Struct, frozen=True, tag=True):
@@ -50,6 +51,7 @@ class Subsystem(Enum):
     CALIBRATION = "calibration"
     LIGHT = "light"
     RECORDING = "recording"
+    SET_LIST = "set list"
     OUTPUTS = "outputs"
     GESTURES = "gestures"
     PANEL = "panel"
@@ -111,13 +113,16 @@ class Status(Struct, frozen=True, tag=True):
     preset: str
     presets: tuple[str, ...]
     octave_shift: int
-    recording: str | None  # the take that a gesture began
+    recording: str | None  # the take that is being made, however it began
     heard: Heard
     figures: Figures
     faults: tuple[Fault, ...]
     last_fault: Fault | None
     progress: Progress | None  # of the calibration that runs, or that ran last
     gesture: Gesture | None
+    set_list: tuple[str, ...] = ()  # a name that is not among the presets is skipped
+    song: int | None = None  # from 1; None outside the set list, or without one
+    take_stops: int = 0  # a client that records must finish when this rises
 
 
 class FrameView(Struct, frozen=True, tag="View"):

@@ -1,8 +1,6 @@
-"""Carries out the commands from the buttons, the gestures and the control socket."""
+"""Carries out the commands from buttons, pedals, gestures and the control socket."""
 
 import logging
-
-from msgspec.structs import replace
 
 from appliance import commands
 from appliance.calibration.geometry import CalibrationStep, Progress
@@ -12,14 +10,14 @@ from appliance.service.ipc.channel import Channel
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import Choices, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
+from appliance.service.supervisor.song_count import SongCount
 from appliance.settings.file.adjustments import Adjustments
-from appliance.settings.file.keys import KEYS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.source import find_preset
+from appliance.settings.octave_shift import MAX_SHIFT, shifted
 from appliance.settings.schema import Settings
 from appliance.sound.cues import Cue
 
-MAX_SHIFT = int(KEYS["tuning.octave"].meta.le or 0)
 MAX_CUES = 4
 log = logging.getLogger(__name__)
 CUES = {
@@ -46,7 +44,8 @@ class CommandHandler:
         self._saved, self._reloader, self._recorder = saved, reloader, recorder
         self._sends, self._passing_preset = sends, preset
         self.choose = saved.choose
-        self.octave_shift = 0
+        self._shifted = 0, 0  # from this `tuning.octave`, by so many octaves
+        self.count = SongCount()
         self._adjustments: dict[str, Adjustments] = {}
         self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
@@ -73,12 +72,20 @@ class CommandHandler:
         return adjustments
 
     @property
+    def song(self) -> int | None:
+        """The place in the set list, or among all the presets without one."""
+        return self._reloader.set_list.number_of(self.preset, self.choices.song)
+
+    @property
+    def octave_shift(self) -> int:
+        """A new octave in the file ends it, or a shift saved as a preset would count twice."""
+        if self._shifted[0] != (written := self._reloader.presets[self.preset].tuning.octave):
+            self._shifted = written, 0
+        return self._shifted[1]
+
+    @property
     def settings(self) -> Settings:
-        settings = self.adjustments.settings
-        if not self.octave_shift:
-            return settings
-        octave = min(max(settings.tuning.octave + self.octave_shift, -MAX_SHIFT), MAX_SHIFT)
-        return replace(settings, tuning=replace(settings.tuning, octave=octave))
+        return shifted(self.adjustments.settings, self.octave_shift)
 
     def sound(self, cue: Cue) -> None:
         number = self.cues[-1][0] + 1 if self.cues else 0
@@ -91,11 +98,20 @@ class CommandHandler:
                 self.choose(muted=not self.choices.muted if on is None else on)
                 return "Muted." if self.choices.muted else "Unmuted."
             case commands.ChoosePreset(name):
-                return self._choose_preset(name)
+                return self._step(1) if name is None else self._choose_preset(name)
+            case commands.PreviousPreset():
+                return self._step(-1)
+            case commands.ChooseSong(number):
+                return self._choose_preset(self._reloader.set_list.preset_of(number), number)
+            case commands.AnnounceSong():
+                if not self.song:
+                    raise ThereminError(f"The preset {self.preset} is not in the set list.")
+                return self._announce(aloud=True)
             case commands.ShiftOctave(by):
                 if abs(self.settings.tuning.octave + by) > MAX_SHIFT:
                     raise ThereminError(f"The shift goes no further than {MAX_SHIFT} octaves.")
-                self.octave_shift += by
+                shift = self.octave_shift + by
+                self._shifted = self._shifted[0], shift
                 return f"Octave {self.settings.tuning.octave:+d}."
             case commands.Adjust(values):
                 self.adjustments.add(values)
@@ -114,7 +130,9 @@ class CommandHandler:
             case commands.ResetCalibration(undo):
                 return self._reset_calibration(undo)
             case commands.Record(on):
-                return self._recorder.switch(on)
+                return self._recorder.switch(on, self.settings.stage.film_takes)
+            case commands.DeleteTake(name):
+                return self._recorder.delete(name)
             case commands.SendMidi() | commands.SendOsc():
                 return self._send(command)
 
@@ -131,13 +149,24 @@ class CommandHandler:
         if self.calibrating:
             self.advance_calibration(Progress(CalibrationStep.REFUSED, why))
 
-    def _choose_preset(self, name: str | None) -> str:
-        presets = self._reloader.presets
-        names = list(presets)
-        following = names[(names.index(self.preset) + 1) % len(names)]
-        self.choose(preset=following if name is None else find_preset(name, presets))
-        self.octave_shift, self._passing_preset = 0, None
-        return f"Preset {self.preset}."
+    def _step(self, step: int) -> str:
+        number = self._reloader.set_list.beside(self.preset, self.choices.song, step)
+        return self.apply(commands.ChooseSong(number))
+
+    def _choose_preset(self, name: str, number: int | None = None) -> str:
+        songs, last = self._reloader.set_list, self.choices.song
+        preset = find_preset(name, self._reloader.presets)
+        song = (number or songs.number_of(preset, last) or last) if songs.names else 0
+        self.choose(preset=preset, song=song)
+        self._shifted, self._passing_preset = (0, 0), None
+        when, private = self.settings.stage.announce, self.settings.tuning.preview
+        return self._announce(when == "always" or (when == "earpiece" and private))
+
+    def _announce(self, aloud: bool) -> str:
+        self.count.start(self.song or 0, aloud)
+        songs = self._reloader.set_list.names
+        place = f", song {self.song} of {len(songs)}" if songs and self.song else ""
+        return f"Preset {self.preset}{place}."
 
     def _calibrate(self) -> str:
         if not self.camera_works:

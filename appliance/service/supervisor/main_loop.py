@@ -71,7 +71,7 @@ class Supervisor:
         stack.callback(self._saved.save, at_once=True)
         self._reloader = reloader = SettingsReloader(source, self._saved, as_service)
         last_good = (self._saved.last_good.value if as_service else None) or LastGood({})
-        self._recorder = stack.enter_context(closing(Recorder(where.takes)))
+        self._recorder = stack.enter_context(closing(Recorder(where.takes, self._client_takes)))
         self.workers = workers = WorkerGroup(
             stack, camera, where.gestures, last_good, reloader.last_ceiling_db
         )
@@ -123,7 +123,8 @@ class Supervisor:
 
     def _status(self) -> Status:
         workers, handler, vision = self.workers, self.handler, self.workers.vision.report
-        audio, outputs, take = workers.audio.report, workers.outputs.report, self._recorder.take
+        audio, outputs = workers.audio.report, workers.outputs.report
+        take, songs = next(iter(self._recorder.recording), None), self._reloader.set_list.names
         calibration, faults = self._saved.calibration.value, self.faults.present
         unreported = "starting" if workers.outputs.orders else "off"
         return Status(
@@ -133,7 +134,7 @@ class Supervisor:
             pid=os.getpid(),
             as_service=self._as_service,
             uptime_s=time.monotonic() - self._began_s,
-            config=status.text(self._source.path),
+            config=status.text(self._source.path.absolute()),
             camera=status.text(vision.camera) if vision else None,
             sound=status.sound(audio, workers.card) if audio else None,
             real_time=bool(audio and audio.real_time),
@@ -152,7 +153,13 @@ class Supervisor:
             last_fault=self.faults.last,
             progress=handler.progress,
             gesture=self._gesture,
+            set_list=songs,
+            song=handler.song if songs else None,
+            take_stops=self._recorder.stops,
         )
+
+    def _client_takes(self) -> list[str]:
+        return [watch.take for watch in self._server.watches if watch.take]
 
     def _tick(self) -> None:
         self._reloader.tick(self.handler.preset)
@@ -164,6 +171,11 @@ class Supervisor:
         self._follow_vision(self.workers.vision.report)
         for cue in self._recorder.tick(REPORT_EVERY_S):
             self.handler.sound(cue)
+        tone, light = self.handler.count.tick()
+        if tone:
+            self.handler.sound(tone)
+        if light:
+            self._panel.flash(light)
         self._history.add(self.workers.vision.report, self.workers.audio.report)
         self._order()
         self._panel.tick(self.handler.settings.panel)
@@ -216,6 +228,7 @@ class Supervisor:
             Subsystem.CALIBRATION: status.MISFIT if misfit else saved.calibration.damage,
             Subsystem.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
             Subsystem.RECORDING: self._recorder.problem,
+            Subsystem.SET_LIST: self._reloader.set_list.problem,
             Subsystem.OUTPUTS: outputs.report.problem if outputs.report else outputs.fault,
             Subsystem.GESTURES: vision.gesture_problem if vision else None,
             Subsystem.PANEL: self._panel.problem,

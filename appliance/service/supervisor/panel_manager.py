@@ -41,6 +41,10 @@ class PanelManager:
         if self._panel:
             self._panel.show(light)
 
+    def flash(self, pattern: str) -> None:
+        if self._panel:
+            self._panel.flash(pattern)
+
     def close(self) -> None:
         self._panel = None
         self._stack.close()

@@ -1,9 +1,10 @@
-"""Records a take for a gesture in a child process, so that the main loop never waits for disk."""
+"""Records a take in a child process, so that the main loop never waits for disk."""
 
 import logging
 import shutil
 import signal
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from appliance.errors import ThereminError
 from appliance.sound.cues import Cue
 from appliance.storage.atomic import stamp
+from appliance.storage.takes import delete_take, find_take
 from appliance.system.child_process import ChildProcess
 from appliance.system.output_pipe import OutputPipe
 
@@ -18,6 +20,7 @@ from appliance.system.output_pipe import OutputPipe
 LONGEST_S, MIN_FREE_BYTES = 3600, 1_000_000_000
 START_S, FINISH_S = 30.0, 3.0  # a slow board needs ten seconds to import the libraries
 SOUNDING_BYTES = 1000  # more than a header, so sound has reached the file
+MAX_PROCESSES = 3  # a chattering pedal must not start them faster than they end
 log = logging.getLogger(__name__)
 
 
@@ -36,8 +39,10 @@ class _RunningTake:
 class Recorder:
     """Starts and stops takes. It confirms one only when sound has reached its file."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, clients: Callable[[], list[str]] = list) -> None:
+        """`clients` gives the files that the control socket's clients are recording into."""
+        self._folder, self._clients = folder, clients
+        self.stops = 0  # how often those clients have been told to finish
         self._takes: list[_RunningTake] = []  # one may still be finishing as the next begins
         self.problem: str | None = None  # until a take succeeds
 
@@ -45,18 +50,36 @@ class Recorder:
     def take(self) -> Path | None:
         return next((take.path for take in self._takes if not take.stopping), None)
 
-    def switch(self, on: bool | None) -> str:
-        if (path := self.take) and not on:
-            self._takes[-1].process.terminate()
-            self._takes[-1].stopping = True
-            return f"Finishing {path}."
-        if on is False:
-            raise ThereminError("Nothing is being recorded.")
+    @property
+    def recording(self) -> list[str]:
+        """Every take that is being made: its own first, then those that a command began."""
+        own = [str(take.path) for take in self._takes]
+        others = [path for path in self._clients() if path not in own]
+        return [str(self.take), *others] if self.take else others
+
+    def delete(self, name: str) -> str:
+        take = find_take(self._folder, name)
+        if str(take.wav) in (*self._clients(), *(str(each.path) for each in self._takes)):
+            raise ThereminError(f"{take.name} is being recorded. Run `theremin record --stop`.")
+        return delete_take(take)
+
+    def switch(self, on: bool | None, film: bool = False) -> str:
+        path = self.take
+        if on is False or (path and on is None):
+            if not (ending := self.recording if on is False else [str(path)]):
+                raise ThereminError("Nothing is being recorded.")
+            self.stops += on is False
+            if path:
+                self._takes[-1].process.terminate()
+                self._takes[-1].stopping = True
+            return f"Finishing {' and '.join(ending)}."
         if path:
             self._takes[-1].confirmed, self._takes[-1].age_s = False, 0
             return f"Recording {path}."
+        if len(self._takes) >= MAX_PROCESSES:
+            raise ThereminError("The last takes are still being finished. Try again.")
         try:
-            self._takes.append(self._start())
+            self._takes.append(self._start(film))
         except ThereminError as error:
             self.problem = str(error)
             raise
@@ -100,7 +123,7 @@ class Recorder:
         self.problem = f"The take {take.path} {what}. {why}"
         return [Cue.REFUSED]
 
-    def _start(self) -> _RunningTake:
+    def _start(self, film: bool) -> _RunningTake:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             if shutil.disk_usage(self._folder).free < MIN_FREE_BYTES:
@@ -111,10 +134,11 @@ class Recorder:
             begun = [take.path for take in self._takes]
             path = next(path for path in paths if not path.exists() and path not in begun)
             output = OutputPipe()
+            video = [f"--video={path.with_suffix('.mkv')}"] * film
             process = ChildProcess(
                 "recorder",
                 "appliance.cli.main:main",
-                ["record", str(path), f"--seconds={LONGEST_S}"],
+                ["record", str(path), f"--seconds={LONGEST_S}", *video],
                 when_orphaned=signal.SIGTERM,  # which lets it finish the file
                 output=output.inlet.fileno(),
             )

@@ -25,6 +25,7 @@ class Choices(Struct, frozen=True):
     muted: bool
     preset: str
     sound_card: str | None = None
+    song: int = 0  # the last place in the set list, where a preset may come twice
 
 
 class LastGood(Struct, frozen=True):

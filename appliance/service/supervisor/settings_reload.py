@@ -6,6 +6,7 @@ import msgspec
 
 from appliance.errors import ThereminError
 from appliance.service.supervisor.saved_state import SavedState
+from appliance.service.supervisor.set_list import SetList
 from appliance.settings.editing.lost_settings import LossCheck, ceiling_db
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.sample import shown
@@ -40,6 +41,7 @@ class SettingsReloader:
             if not as_service:
                 raise
             self.problem = f"{error} {self._fall_back(saved)}"
+            self.set_list = SetList(self.presets)
 
     def tick(self, chosen: str) -> None:
         before, self._stamp = self._stamp, stamp(self._source.path)
@@ -57,6 +59,7 @@ class SettingsReloader:
         if refusal := LossCheck(self._source, text, self._played.value).refusal(chosen):
             raise ThereminError(refusal)
         self.presets = self.storable = presets
+        self.set_list = SetList(presets)
         # Each preset repeats every setting. Laid out as it is stored, that grows up to threefold.
         if len(msgspec.json.encode(presets)) > LARGEST_BYTES / 3:
             self.storable = {name: presets[name] for name in (PLAIN, chosen) if name in presets}

@@ -44,8 +44,11 @@ class Key:
 
     @cached_property
     def kinds(self) -> set[Any]:
-        """The types that it accepts, among bool, int, float, str, Literal, tuple and dict."""
-        return {get_origin(member) or member for member in self._members}
+        """The types that it accepts, among bool, int, float, str, Literal, tuple and dict.
+
+        A tuple holds numbers. A sequence of names is given as list.
+        """
+        return {list if it == tuple[str, ...] else get_origin(it) or it for it in self._members}
 
     @cached_property
     def choices(self) -> tuple[str, ...]:
@@ -63,6 +66,10 @@ class Key:
     @property
     def opens_device(self) -> bool:
         return self.section in _DEVICE_SECTIONS and self.name not in _LIVE_KEYS
+
+    @property
+    def in_presets(self) -> bool:
+        return not self.opens_device and self.section != "stage"
 
     @property
     def default(self) -> Any:
@@ -88,6 +95,7 @@ _KIND_DESCRIPTIONS = (
     (bool, "true or false"),
     (str, "text"),
     (tuple, "a list of numbers"),
+    (list, "a list of names"),
     (dict, 'a table of name = "text"'),
 )
 

@@ -65,9 +65,10 @@ def resolve(parts: Sequence[str], table: bool = False) -> Name:
     key = KEYS.get(".".join(parts[:2]).lower())
     if key is None or len(parts) > (3 if key.is_table else 2):
         raise ThereminError(f"there is no setting {brief('.'.join(parts))!r}. {_meant(parts)}")
-    if preset and key.opens_device:
+    if preset and not key.in_presets:
+        owner = "a device" if key.opens_device else "the whole set"
         raise ThereminError(
-            f"a preset cannot change {key.name}, which belongs to a device. "
+            f"a preset cannot change {key.name}, which belongs to {owner}. "
             f"Set it under [{key.section}]."
         )
     return Name(preset, key.section, key, _own_name(parts[2]) if parts[2:] else None)

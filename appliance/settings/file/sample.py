@@ -72,7 +72,7 @@ def _preset_changes(presets: Presets, plain: Settings) -> Iterator[str]:
                 if key.is_table:
                     rows = _rows({k: text for k, text in own.items() if usual.get(k) != text})
                     yield from (f"{key.name}.{row}" for row in rows)
-                elif own != usual and not key.opens_device:
+                elif own != usual and key.in_presets:
                     yield f"{key.name} = {as_toml(own)}"
             yield ""
 

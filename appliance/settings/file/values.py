@@ -3,12 +3,13 @@
 import json
 import math
 import re
+import tomllib
 from contextlib import suppress
 
 from appliance.errors import ThereminError
 from appliance.notes import note_cents
 from appliance.settings.file.keys import Key
-from appliance.settings.file.names import Name, brief, did_you_mean
+from appliance.settings.file.names import LONGEST_NAME, Name, brief, did_you_mean
 from appliance.settings.schema.music import MAX_DEGREES
 
 LONGEST_TEXT = 1000
@@ -19,6 +20,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _TIGHT_COMMA = re.compile(r"\d,\d")
+_AROUND_NAME = " \"'\u2018\u2019\u201c\u201d"
 _MINUSES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 
 
@@ -29,6 +31,8 @@ def checked(name: Name, value: object) -> object:
     if tuple in key.kinds and isinstance(value, str):
         with suppress(ValueError):
             value = list(_numbers(_split(name, value)))
+    if list in key.kinds and isinstance(value, str):
+        value = _split_names(value)
     most = LONGEST_TEXT if isinstance(value, str) else LONGEST_LIST
     if isinstance(value, str | list) and len(value) > most:
         raise ThereminError(f"{name} is too long. It may have a length of {most}.")
@@ -73,6 +77,10 @@ def _converted(key: Key, value: object) -> object:
     if tuple in key.kinds:
         with suppress(ValueError):
             return _numbers(value)
+    if list in key.kinds and isinstance(value, list | tuple):
+        names = tuple(_text(item).strip() for item in value)
+        if all(0 < len(name) <= LONGEST_NAME for name in names):
+            return names
     if key.kinds & {int, float}:
         number = _number(value, key.unit)
         assert key.meta.ge is not None and key.meta.le is not None
@@ -116,6 +124,14 @@ def _split(name: Name, text: str) -> list[str]:
     if not words:
         raise ValueError(text)
     return words
+
+
+def _split_names(text: str) -> list[object]:
+    """Commas part the names, since a name may hold spaces. Brackets and quotes are optional."""
+    inner = text.strip().removeprefix("[").removesuffix("]")
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(f"names = [{inner}]")["names"]
+    return [name for part in inner.split(",") if (name := part.strip(_AROUND_NAME))]
 
 
 def _numbers(value: object) -> tuple[float, ...]:

@@ -10,6 +10,7 @@ from appliance.settings.schema.outputs import Midi, Osc
 from appliance.settings.schema.panel import Panel
 from appliance.settings.schema.remote import Remote
 from appliance.settings.schema.sound import Sound
+from appliance.settings.schema.stage import Performance
 from appliance.settings.schema.vision import Vision
 
 
@@ -26,4 +27,5 @@ class Settings(Struct, frozen=True):
     osc: Osc = Osc()
     panel: Panel = Panel()
     gestures: Gestures = Gestures()
+    stage: Performance = Performance()
     remote: Remote = Remote()

@@ -6,8 +6,8 @@ from msgspec import Struct, field
 
 from appliance.commands import ChoosePreset, Command
 from appliance.errors import SettingError
+from appliance.settings.schema.actions import ACTIONS, checked_command, command_of
 from appliance.settings.schema.annotations import about
-from appliance.settings.schema.gesture_actions import ACTIONS, command_of
 from appliance.settings.schema.gesture_names import NAME_RULE, folded, is_name
 
 
@@ -36,13 +36,7 @@ class Gestures(Struct, frozen=True):
                 raise SettingError(
                     f"gestures.actions cannot bind {name!r}. A name is {NAME_RULE}", key
                 )
-            try:
-                command = command_of(action)
-            except ValueError as error:
-                raise SettingError(
-                    f"{key} cannot be {action[:40]!r}. It must be {error}", key
-                ) from None
-            if command and folded(name) == folded(self.arm):
+            if checked_command(key, action) and folded(name) == folded(self.arm):
                 raise SettingError(
                     f"{key} must be 'none' while gestures.arm is {self.arm!r}", key, "gestures.arm"
                 )

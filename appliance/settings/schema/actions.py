@@ -1,16 +1,24 @@
-"""An action, as the settings spell it, becomes a command."""
+"""An action, as the settings spell it, becomes a command. Gestures, buttons and MIDI share these.
+
+A command becomes an action by a row in PHRASES, or by a case in `command_of` if it takes a value.
+"""
 
 import functools
 import re
 from contextlib import suppress
 
 from appliance import commands
+from appliance.errors import SettingError
 
 PHRASES: dict[str, commands.Command | None] = {
     "mute": commands.Mute(),
     "mute on": commands.Mute(True),
     "mute off": commands.Mute(False),
     "next preset": commands.ChoosePreset(),
+    "previous preset": commands.PreviousPreset(),
+    "next song": commands.ChoosePreset(),
+    "previous song": commands.PreviousPreset(),
+    "announce": commands.AnnounceSong(),
     "octave up": commands.ShiftOctave(1),
     "octave down": commands.ShiftOctave(-1),
     "calibrate": commands.Calibrate(),
@@ -19,7 +27,9 @@ PHRASES: dict[str, commands.Command | None] = {
     "record stop": commands.Record(False),
     "none": None,
 }
-ACTIONS = ", ".join([*PHRASES, "preset NAME", "midi HEX BYTES", "osc /PATH ARGUMENTS"])
+ACTIONS = ", ".join(
+    [*PHRASES, "preset NAME", "song NUMBER", "midi HEX BYTES", "osc /PATH ARGUMENTS"]
+)
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
 # Status bytes that take two data bytes, one and none, and system exclusive.
 _MIDI = re.compile(
@@ -36,11 +46,21 @@ def command_of(action: str) -> commands.Command | None:
     match action.strip().split(maxsplit=1):
         case [verb, name] if verb.lower() == "preset":
             return commands.ChoosePreset(name)
+        case [verb, digits] if verb.lower() == "song" and re.fullmatch("[1-9][0-9]{0,3}", digits):
+            return commands.ChooseSong(int(digits))
         case [verb, digits] if verb.lower() == "midi":
             return _midi(digits)
         case [verb, words] if verb.lower() == "osc":
             return _osc(words)
     raise ValueError(f"one of: {ACTIONS}")
+
+
+def checked_command(key: str, action: str) -> commands.Command | None:
+    """For a section's own check of the setting `key`."""
+    try:
+        return command_of(action)
+    except ValueError as error:
+        raise SettingError(f"{key} cannot be {action[:40]!r}. It must be {error}", key) from None
 
 
 def _midi(digits: str) -> commands.SendMidi:
