@@ -14,6 +14,7 @@ CONFIG=/etc/theremin/config.toml
 STATE=/var/lib/theremin
 UNIT=/etc/systemd/system/theremin.service
 TRIAL_UNIT=/run/systemd/system.control/theremin.service # this folder outranks /etc
+SHUTDOWN=/etc/systemd/system/theremin-shutdown # a .path and a .service
 CORAL_RULES=/etc/udev/rules.d/60-theremin-coral.rules
 NEEDED_MB=1000
 PATIENCE_S=180 # for a release to open its devices; a Zero 2 W reads its SD card slowly
@@ -208,7 +209,10 @@ switch_over() {
   rm "$TRIAL_UNIT"
   mkdir -p "${COMMAND%/*}"
   ln --symbolic --force "$CURRENT/bin/theremin" "$COMMAND"
-  systemctl --quiet enable theremin
+  put "$SHUTDOWN.service" 644 <"$SOURCE/systemd/theremin-shutdown.service"
+  put "$SHUTDOWN.path" 644 <"$SOURCE/systemd/theremin-shutdown.path"
+  systemctl --quiet enable theremin theremin-shutdown.path
+  systemctl start theremin-shutdown.path
   sync # the link is on the card before the old release leaves it
 }
 
@@ -289,6 +293,10 @@ uninstall() {
   if [[ -e $UNIT ]]; then
     systemctl --quiet disable --now theremin
   fi
+  if [[ -e $SHUTDOWN.path ]]; then
+    systemctl --quiet disable --now theremin-shutdown.path
+  fi
+  rm -f "$SHUTDOWN".{path,service}
   [[ $(readlink "$COMMAND") != "$CURRENT"/* ]] || rm "$COMMAND"
   rm -rf "$UNIT" "$TRIAL_UNIT" "$CORAL_RULES" "$HOME_FOLDER" /run/theremin
   systemctl daemon-reload

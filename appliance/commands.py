@@ -1,8 +1,18 @@
 """What buttons, pedals, gestures and the control socket ask of the service."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from appliance.calibration.geometry import Calibration
+
+
+class SwitchEdge(NamedTuple):
+    """A button or a pedal goes down or up. The settings say which command that gives."""
+
+    switch: str  # as a table of actions names it, such as "mute" or "cc 80"
+    down: bool
+    time_s: float  # on time.monotonic
 
 
 class _Command(Struct, frozen=True, tag=True, forbid_unknown_fields=True):
@@ -73,6 +83,10 @@ class DeleteTake(_Command, frozen=True):
     name: str  # as `storage.takes` lists it
 
 
+class ShutDown(_Command, frozen=True):
+    """Switches the box off."""
+
+
 class SendMidi(_Command, frozen=True):
     message: bytes
 
@@ -97,6 +111,7 @@ Command = (
     | ResetCalibration
     | Record
     | DeleteTake
+    | ShutDown
     | SendMidi
     | SendOsc
 )

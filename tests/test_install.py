@@ -119,6 +119,14 @@ def test_systemd_finds_nothing_wrong_with_the_unit(tmp_path):
 
 
 @needs_systemd
+def test_systemd_finds_nothing_wrong_with_the_shutdown_units():
+    units = [REPOSITORY / f"systemd/theremin-shutdown.{kind}" for kind in ("path", "service")]
+    command = ["systemd-analyze", "verify", "--recursive-errors=yes", *units]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@needs_systemd
 def test_the_unit_is_exposed_4_of_10_at_most(tmp_path):
     done = analyse(tmp_path, "security", "--offline=true", "--threshold=40")
     assert done.returncode == 0, done.stdout

@@ -43,7 +43,7 @@ def _print_json(fields: dict[str, object]) -> None:
 def _fields(now: Status) -> dict[str, object]:
     """The status without its internal fields. Going through JSON turns NaN into null."""
     fields = json.loads(msgspec.json.encode(now))
-    del fields["type"], fields["take_stops"]
+    del fields["type"], fields["take_stops"], fields["pedal"]
     for name, inner in (("progress", "calibration"), ("gesture", "example")):
         if fields[name]:
             del fields[name][inner]
@@ -76,6 +76,7 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
     yield "Calibration", now.calibration
     yield "Panel", now.panel
     yield "Outputs", now.outputs
+    yield "MIDI in", now.midi_in
     yield "Board", str(board)
     yield "Settings", now.config
     starter = "the service" if now.as_service else "`theremin play`"

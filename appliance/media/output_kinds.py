@@ -112,6 +112,7 @@ TRACE = OutputKind("is not an earlier trace", _is_trace)
 MIDI = OutputKind("is not an earlier MIDI file of `theremin play`", _is_midi)
 # The signature is an MP4 `free` box of 24 bytes, which players skip.
 OVERLAY = _signed("an earlier overlay", b"\0\0\0\x18freetheremin overlay")
+FILM = _signed("an earlier MP4 of a take", b"\0\0\0\x15freetheremin take")
 MASK = _png("an earlier mask of `theremin segment`", b"theremin segment")
 SNAPSHOT = _png("an earlier snapshot", b"theremin snapshot")
 CALIBRATION = OutputKind("is not a calibration that this version reads", _is_calibration)

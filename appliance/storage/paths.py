@@ -36,6 +36,10 @@ class AppPaths(NamedTuple):
         return self.state_folder / "takes"
 
     @property
+    def shutdown_request(self) -> Path:
+        return self.runtime_folder / "shutdown"
+
+    @property
     def socket(self) -> Path:
         return self.runtime_folder / "control.sock"
 

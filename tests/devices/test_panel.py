@@ -2,23 +2,20 @@
 
 import gc
 import importlib
-import queue
 import re
 import shutil
 import sys
-import threading
 from contextlib import chdir
 from pathlib import Path
-from types import SimpleNamespace
-from unittest import mock
 
 import pytest
 
-from appliance.commands import Calibrate, ChoosePreset, Mute, ResetCalibration
+from appliance.commands import Calibrate, ChoosePreset, ChooseSong, Mute
 from appliance.devices.panel import driver, gpio
 from appliance.devices.panel.driver import open_panel
 from appliance.devices.panel.led_patterns import BLINKS, LedSignal
 from appliance.errors import ThereminError
+from appliance.service.supervisor.switches import Switches
 from appliance.settings import schema
 from tests.support.paths import FAKES, REPOSITORY
 from tests.support.processes import until
@@ -40,14 +37,6 @@ def pin(no_factory):
 
     gpiozero.Device.pin_factory = MockFactory()
     return gpiozero.Device.pin_factory.pin
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    """The panel's own clock. gpiozero times the ten-second hold, so that is shortened instead."""
-    clock = SimpleNamespace(now_s=0.0, monotonic=lambda: clock.now_s)
-    monkeypatch.setattr(driver, "time", clock)
-    return clock
 
 
 @pytest.fixture
@@ -76,70 +65,54 @@ def pi(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-def until_holds_are_handled():
-    """Waits until each of gpiozero's hold threads has twice come back to look for a new press."""
-    threads = [thread for thread in threading.enumerate() if hasattr(thread, "holding")]
-    assert threads
-    for thread in threads:
-        with mock.patch.object(thread.holding, "wait", wraps=thread.holding.wait) as wait:
-            until(lambda: wait.call_count >= 2)
-
-
 def refusal():
     with pytest.raises(ThereminError) as caught, open_panel(DEFAULTS, print):
         pass
     return caught
 
 
-def test_each_button_sends_its_command_once(pin, clock):
-    sent = []
-    with open_panel(DEFAULTS, sent.append):
+def commands_of(edges, panel=DEFAULTS):
+    switches = Switches()
+    switches.bind(panel.bound())
+    return [command for edge in edges for command in switches.follow(edge)]
+
+
+def test_each_button_sends_its_command_once(pin):
+    sent, panel = [], schema.Panel(actions=DEFAULTS.actions | {"GPIO17": "song 2"})
+    with open_panel(panel, sent.append) as opened:
+        assert opened.description.endswith("26 led, 17 switch")
         pin(CALIBRATE).drive_low()
-        assert not sent
+        assert not commands_of(sent)
         pin(CALIBRATE).drive_high()
-        for number in (MUTE, PRESET):
+        for number in (MUTE, PRESET, 17):
             pin(number).drive_low()
             pin(number).drive_high()
-    assert sent == [Calibrate(), Mute(), ChoosePreset()]
+    assert commands_of(sent, panel) == [Calibrate(), Mute(), ChoosePreset(), ChooseSong(2)]
 
 
-@pytest.mark.parametrize(("held_s", "expected"), [(2.9, [Calibrate()]), (3.1, []), (9.9, [])])
-def test_an_abandoned_hold_does_nothing(pin, clock, held_s, expected):
-    sent = []
-    with open_panel(DEFAULTS, sent.append):
-        pin(CALIBRATE).drive_low()
-        clock.now_s += held_s
-        pin(CALIBRATE).drive_high()
-    assert sent == expected
-
-
-def test_a_long_hold_resets_while_still_down_and_does_not_calibrate(pin, clock, monkeypatch):
-    monkeypatch.setattr(driver, "RESET_S", 0.05)
-    sent = queue.SimpleQueue()
-    with open_panel(DEFAULTS, sent.put):
-        for _ in range(2):
-            pin(CALIBRATE).drive_low()
-            assert sent.get(timeout=30) == ResetCalibration(undo=None)
-            until_holds_are_handled()
-            pin(CALIBRATE).drive_high()
-    assert sent.empty()
-
-
-def test_buttons_that_are_down_at_the_start_do_nothing(pin, clock, monkeypatch):
-    monkeypatch.setattr(driver, "RESET_S", 0.05)
+def test_buttons_that_are_down_at_the_start_do_nothing(pin):
     buttons, sent = [pin(number) for number in (CALIBRATE, MUTE, PRESET)], []
     for button in buttons:
         button.pull = "up"
         button.drive_low()
         button._set_pull = lambda pull: None  # the mock's pull-up would beat a short circuit
     with open_panel(DEFAULTS, sent.append):
-        until_holds_are_handled()
         assert not any(button.state for button in buttons)
         for button in buttons:
             button.drive_high()
-        assert not sent
+        assert not any(edge.down for edge in sent)
         pin(MUTE).drive_low()
-    assert sent == [Mute()]
+    assert commands_of(sent) == [Mute()]
+
+
+def test_a_count_is_flashed_once_and_then_the_light_goes_on(pin, monkeypatch):
+    monkeypatch.setattr(driver, "STEP_S", 0.001)
+    steps = []
+    with open_panel(DEFAULTS, print) as opened:
+        opened.show(LedSignal.READY)
+        pin(LED)._set_state = lambda lit: steps.append("#" if lit else ".")
+        opened.flash("..##..#.")
+        until(lambda: "..##..#." + "#" * 20 in "".join(steps))
 
 
 def test_the_led_plays_a_pattern_through_however_often_it_is_shown(pin, monkeypatch):
@@ -159,18 +132,6 @@ def test_the_led_plays_a_pattern_through_however_often_it_is_shown(pin, monkeypa
     assert not pin(LED).state
 
 
-def test_the_led_goes_dark_while_a_hold_heads_for_a_reset(pin, clock, monkeypatch):
-    monkeypatch.setattr(driver, "RESET_S", 600)
-    with open_panel(DEFAULTS, print) as opened:
-        opened.show(LedSignal.READY)
-        pin(CALIBRATE).drive_low()
-        until(lambda: pin(LED).state)
-        clock.now_s += 4
-        until(lambda: not pin(LED).state)
-        pin(CALIBRATE).drive_high()
-        until(lambda: pin(LED).state)
-
-
 def test_every_light_has_a_documented_pattern_of_its_own():
     page = (REPOSITORY / "docs/box.md").read_text()
     assert set(re.findall(r"^\|.*`([#.]+)`", page, re.MULTILINE)) == set(BLINKS.values())
@@ -186,7 +147,7 @@ def test_pins_can_be_moved_or_turned_off(monkeypatch):
         assert opened.description == "GPIO 17 mute"
         (used,) = gpiozero.Device.pin_factory.pins.values()
         used.drive_low()
-    assert sent == [Mute()]
+    assert commands_of(sent) == [Mute()]
     with open_panel(schema.Panel(enabled=False), sent.append) as opened:
         assert opened.description == "off in the settings"
 
@@ -222,7 +183,7 @@ def test_the_header_is_found_and_can_be_opened_again(pi, monkeypatch, revision, 
             gc.collect()
             lgpio.drive(header, MUTE, 0)
             lgpio.drive(header, MUTE, 1)
-    assert sent == [Mute(), Mute()]
+    assert commands_of(sent) == [Mute(), Mute()]
     assert not lgpio.handles
 
 

@@ -9,6 +9,7 @@ from appliance.calibration.geometry import CalibrationStep
 from appliance.commands import ResetCalibration
 from appliance.devices.panel import driver
 from appliance.devices.panel.led_patterns import LedSignal
+from appliance.service.supervisor import switches
 from appliance.service.supervisor.main_loop import playing
 from appliance.settings.file.source import Source
 from appliance.settings.schema.panel import Panel
@@ -92,6 +93,21 @@ def test_one_press_calibrates_and_a_reset_can_be_undone(box, switched_on):
             assert player.until(lambda _: True).calibration.startswith(wanted)
             assert app_paths().calibration.exists() == (wanted != "none")
         assert app_paths().calibration.read_bytes() == stored
+
+
+def test_a_footswitch_is_held_and_the_led_counts_the_song(box, switched_on, monkeypatch):
+    counts = []
+    monkeypatch.setattr(driver.PanelDevice, "flash", lambda _, pattern: counts.append(pattern))
+    monkeypatch.setattr(switches, "LONGEST_PRESS_S", 0.2)
+    box.write_settings("[panel.actions]\n'gpio 17' = 'mute'\n'gpio 17 hold' = 'song 3'\n")
+    with switched_on() as player:
+        gpiozero.Device.pin_factory.pin(17).drive_low()
+        assert not player.until(lambda status: status.preset == status.presets[2]).muted
+        assert [count.count("##") for count in counts] == [3]
+        gpiozero.Device.pin_factory.pin(PINS.calibrate_pin).drive_low()
+        player.until(lambda _: player.lights[-1] == LedSignal.LONG_HOLD)
+        gpiozero.Device.pin_factory.pin(PINS.calibrate_pin).drive_high()
+        assert player.until(lambda _: player.lights[-1] == LedSignal.READY).progress is None
 
 
 def test_the_mute_and_preset_buttons(box, switched_on):

@@ -9,7 +9,7 @@ import click
 
 from appliance.errors import ThereminError
 from tools.bench import command
-from tools.vm import installing, playing, provisioning
+from tools.vm import installing, performing, playing, provisioning
 from tools.vm.box import OUT, Box
 from tools.vm.machine import Machine
 
@@ -27,6 +27,8 @@ STEPS = (
     playing.survives_a_freeze_without_a_chime,
     playing.survives_losing_its_card,
     playing.sends_midi,
+    performing.obeys_a_midi_pedal,
+    performing.shuts_down_with_no_other_privilege,
     installing.survives_a_power_cut_during_an_upgrade,
     installing.rolls_back_a_bad_release,
     installing.upgrades,

@@ -58,6 +58,11 @@ class Machine:
         self._qemu = subprocess.Popen(command, cwd=folder)
         wait_for("the guest to boot", self._responds)
 
+    def powered_down(self) -> bool:
+        """Whether the guest has switched itself off. A reboot or a panic ends QEMU too."""
+        ended = self._qemu is not None and self._qemu.poll() is not None
+        return ended and b"reboot: Power down" in (self._folder / "console.log").read_bytes()
+
     def cut_power(self) -> None:
         """What the guest has not yet written to its disk is lost."""
         if self._qemu:

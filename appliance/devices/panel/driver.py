@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from appliance.commands import Calibrate, ChoosePreset, Command, Mute, ResetCalibration
+from appliance.commands import SwitchEdge
 from appliance.devices.panel import gpio
 from appliance.devices.panel.led_patterns import BLINKS, STEP_S, LedSignal
 from appliance.errors import ThereminError
 from appliance.settings import schema
+from appliance.settings.schema.panel import setting_of
 
 BOUNCE_S = 0.02  # lgpio wants a level steady for this long, and drops shorter taps
-PRESS_S, RESET_S = 3.0, 10.0
-Send = Callable[[Command], None]
+Send = Callable[[SwitchEdge], None]
 
 
 class PanelDevice:
@@ -33,32 +33,6 @@ class PanelDevice:
         self.once = iter(pattern)
 
 
-class _CalibrateButton:
-    """Tells a press from a long hold. A button that is down from the start does nothing."""
-
-    def __init__(self, send: Send) -> None:
-        self._send = send
-        self._down_s: float | None = None
-
-    @property
-    def heading_for_reset(self) -> bool:
-        down_s = self._down_s
-        return down_s is not None and time.monotonic() - down_s >= PRESS_S
-
-    def pressed(self) -> None:
-        self._down_s = time.monotonic()
-
-    def held(self) -> None:
-        if self._down_s is not None:
-            self._down_s = None
-            self._send(ResetCalibration(undo=None))
-
-    def released(self) -> None:
-        down_s, self._down_s = self._down_s, None
-        if down_s is not None and time.monotonic() - down_s < PRESS_S:
-            self._send(Calibrate())
-
-
 @contextmanager
 def open_panel(wanted: schema.Panel, send: Send) -> Iterator[PanelDevice]:
     """`send` runs on gpiozero's threads and must not raise, since that would end them."""
@@ -68,7 +42,8 @@ def open_panel(wanted: schema.Panel, send: Send) -> Iterator[PanelDevice]:
     elif not gpio.has_pins():
         yield PanelDevice("none: this is not a Raspberry Pi")
     else:
-        panel = PanelDevice("GPIO " + ", ".join(f"{pin} {part}" for part, pin in pins.items()))
+        parts = (f"{pin} {part}".replace(f"gpio {pin}", "switch") for part, pin in pins.items())
+        panel = PanelDevice(f"GPIO {', '.join(parts)}")
         with ExitStack() as stack:
             _wire(stack, panel, pins, send)
             yield panel
@@ -79,27 +54,22 @@ def _wire(stack: ExitStack, panel: PanelDevice, pins: dict[str, int], send: Send
         factory = stack.enter_context(gpio.pin_factory())
     from gpiozero import LED, Button
 
-    calibrate = _CalibrateButton(send)
-    on_press = {
-        "calibrate": calibrate.pressed,
-        "mute": lambda: send(Mute()),
-        "preset": lambda: send(ChoosePreset()),
-    }
+    def report(part: str, down: bool) -> Callable[[], None]:
+        return lambda: send(SwitchEdge(part, down, time.monotonic()))
+
     for part, pin in pins.items():
-        with _translated_errors(f"GPIO {pin}", f"Stop what is using it, change panel.{part}_pin"):
+        with _translated_errors(f"GPIO {pin}", f"Stop what is using it, change {setting_of(part)}"):
             factory.pin(pin)  # a device that fails here would keep the pin reserved
             if part == "led":
                 led = stack.enter_context(LED(pin, pin_factory=factory))
-                stack.enter_context(_blinking(led, panel, calibrate))
+                stack.enter_context(_blinking(led, panel))
                 continue
-            button = Button(pin, bounce_time=BOUNCE_S, hold_time=RESET_S, pin_factory=factory)
+            button = Button(pin, bounce_time=BOUNCE_S, pin_factory=factory)
             stack.enter_context(button)
             # Closing leaves lgpio's callback behind, and the next panel's first press would
             # raise in it.
             stack.callback(setattr, button.pin, "when_changed", None)
-            if part == "calibrate":
-                button.when_held, button.when_released = calibrate.held, calibrate.released
-            button.when_pressed = on_press[part]
+            button.when_pressed, button.when_released = report(part, True), report(part, False)
 
 
 @contextmanager
@@ -119,7 +89,7 @@ def _translated_errors(what: str, hint: str) -> Iterator[None]:
 
 
 @contextmanager
-def _blinking(led: Any, panel: PanelDevice, calibrate: _CalibrateButton) -> Iterator[None]:
+def _blinking(led: Any, panel: PanelDevice) -> Iterator[None]:
     closed = threading.Event()
 
     def blink() -> None:
@@ -129,7 +99,7 @@ def _blinking(led: Any, panel: PanelDevice, calibrate: _CalibrateButton) -> Iter
                 shown, step = panel.light, 0
             pattern = BLINKS[shown]
             mark = next(panel.once, pattern[step % len(pattern)])
-            led.value = mark == "#" and not calibrate.heading_for_reset
+            led.value = mark == "#"
             step += 1
             if closed.wait(STEP_S):
                 led.off()

@@ -9,6 +9,7 @@ class LedSignal(Enum):
     STARTING = "starting"
     READY = "ready"
     MUTED = "muted"
+    LONG_HOLD = "long hold"
     HANDS_AWAY = "hands away"
     LOW_POSE = "low pose"
     HIGH_POSE = "high pose"
@@ -35,6 +36,7 @@ BLINKS = {
     LedSignal.STARTING: "#" * 10 + "." * 10,
     LedSignal.READY: "#",
     LedSignal.MUTED: "#" + "." * 19,
+    LedSignal.LONG_HOLD: ".",
     LedSignal.HANDS_AWAY: _winks(1),
     LedSignal.LOW_POSE: _winks(2),
     LedSignal.HIGH_POSE: _winks(3),

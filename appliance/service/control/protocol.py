@@ -24,6 +24,7 @@ class Watch(Struct, frozen=True, tag=True):
     sound: bool = False
     readings: bool = False
     settings: bool = False
+    learning: bool = False  # pedals then show in the status, and do not act
     take: str = ""  # the file that this client records into
 
 
@@ -53,8 +54,10 @@ class Subsystem(Enum):
     RECORDING = "recording"
     SET_LIST = "set list"
     OUTPUTS = "outputs"
+    MIDI_IN = "MIDI in"
     GESTURES = "gestures"
     PANEL = "panel"
+    SHUTDOWN = "shutdown"
 
 
 class Fault(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
@@ -96,6 +99,14 @@ class Gesture(Struct, frozen=True):
     arming: bool = False
 
 
+class Pedal(Struct, frozen=True):
+    """The last switch of the MIDI controller that was pressed while a client was learning."""
+
+    switch: str
+    time_s: float
+    held_s: float | None = None  # once it has been let go
+
+
 class Status(Struct, frozen=True, tag=True):
     state: str  # starting, ready, playing, muted, calibrating or fault
     pid: int
@@ -122,6 +133,8 @@ class Status(Struct, frozen=True, tag=True):
     gesture: Gesture | None
     set_list: tuple[str, ...] = ()  # a name that is not among the presets is skipped
     song: int | None = None  # from 1; None outside the set list, or without one
+    midi_in: str = "off"  # the controller that is obeyed
+    pedal: Pedal | None = None
     take_stops: int = 0  # a client that records must finish when this rises
 
 

@@ -22,5 +22,7 @@ with_card_of = partial(_with_device_keys, ("sound",))
 
 
 def without_gestures(settings: Settings) -> Settings:
-    """Leaves out the gesture actions, which can be large and slow to unpickle."""
-    return replace(settings, gestures=Settings().gestures)
+    """Leaves out the tables of actions, which can be large and slow to unpickle."""
+    usual = Settings()
+    panel = replace(settings.panel, actions={})
+    return replace(settings, gestures=usual.gestures, midi_in=usual.midi_in, panel=panel)

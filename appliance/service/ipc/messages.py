@@ -89,6 +89,12 @@ class OutputsOrders(NamedTuple):
     preset: str
 
 
+class MidiInOrders(NamedTuple):
+    device: str
+    channel: int
+    wanted: frozenset[str] | None  # the switches to report; None is all of them
+
+
 @dataclass
 class VisionReport:
     """The vision worker's latest state, and its totals since the camera was opened."""
@@ -138,6 +144,8 @@ class AudioReport:
 
 
 class OutputsReport(NamedTuple):
+    """From the outputs worker, and from the one that reads MIDI."""
+
     description: str
     problem: str | None
 

@@ -10,6 +10,7 @@ from appliance.service.ipc.channel import Channel
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import Choices, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
+from appliance.service.supervisor.shutdown import ShutdownRequest
 from appliance.service.supervisor.song_count import SongCount
 from appliance.settings.file.adjustments import Adjustments
 from appliance.settings.file.presets import PLAIN
@@ -17,6 +18,7 @@ from appliance.settings.file.source import find_preset
 from appliance.settings.octave_shift import MAX_SHIFT, shifted
 from appliance.settings.schema import Settings
 from appliance.sound.cues import Cue
+from appliance.storage.paths import app_paths
 
 MAX_CUES = 4
 log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class CommandHandler:
         self._sends, self._passing_preset = sends, preset
         self.choose = saved.choose
         self._shifted = 0, 0  # from this `tuning.octave`, by so many octaves
-        self.count = SongCount()
+        self.count, self.shutdown = SongCount(), ShutdownRequest(app_paths())
         self._adjustments: dict[str, Adjustments] = {}
         self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
@@ -133,6 +135,8 @@ class CommandHandler:
                 return self._recorder.switch(on, self.settings.stage.film_takes)
             case commands.DeleteTake(name):
                 return self._recorder.delete(name)
+            case commands.ShutDown():
+                return self.shutdown.make()
             case commands.SendMidi() | commands.SendOsc():
                 return self._send(command)
 

@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from appliance.commands import Command, Record
+from appliance.commands import Command, Record, SwitchEdge
 from appliance.devices.camera.factory import open_camera
 from appliance.devices.camera.interface import CameraOpener
+from appliance.devices.panel.led_patterns import LedSignal
 from appliance.errors import ThereminError
 from appliance.service.control import protocol
 from appliance.service.control.protocol import Answer, Gesture, Status, Subsystem
@@ -22,6 +23,7 @@ from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.faults import Faults
 from appliance.service.supervisor.instance_lock import instance_lock
 from appliance.service.supervisor.panel_manager import PanelManager
+from appliance.service.supervisor.pedals import Pedals
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import LastGood, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
@@ -80,9 +82,11 @@ class Supervisor:
         self._selector = stack.enter_context(selectors.DefaultSelector())
         self._server = stack.enter_context(closing(Server(self._selector, self._answer)))
         self._listen(where)
-        presses: Channel[Command] = stack.enter_context(closing(Channel()))
+        presses: Channel[SwitchEdge] = stack.enter_context(closing(Channel()))
         self._panel = stack.enter_context(closing(PanelManager(presses.send)))
-        self._on_each(presses, self._apply_with_cue)
+        self._pedals = Pedals(workers.midi_in)
+        self._on_each(presses, lambda edge: self._apply_all(self._panel.switches.follow(edge)))
+        self._on_each(workers.pedals, lambda edge: self._apply_all(self._pedals.follow(edge)))
         self._on_each(workers.gestures, self._follow_gesture)
         self._on_each(workers.views, self._server.publish)
         self._on_each(workers.glimpses, self._publish_reading)
@@ -111,7 +115,8 @@ class Supervisor:
             self._note_faults()
             now = self._status()
             self._announce(now)
-            self._panel.show(self._led.light(now))
+            light, warning = self._led.light(now), self._panel.switches.warning(time.monotonic())
+            self._panel.show(LedSignal.LONG_HOLD if warning else light)
             self._server.publish(now)
             if any(watch.settings for watch in self._server.watches):
                 self._server.publish(status.in_force(self.handler))
@@ -155,6 +160,8 @@ class Supervisor:
             gesture=self._gesture,
             set_list=songs,
             song=handler.song if songs else None,
+            midi_in=status.text(self._pedals.description),
+            pedal=self._pedals.last,
             take_stops=self._recorder.stops,
         )
 
@@ -162,6 +169,11 @@ class Supervisor:
         return [watch.take for watch in self._server.watches if watch.take]
 
     def _tick(self) -> None:
+        # This comes first, while every release that has happened has been read.
+        now_s = time.monotonic()
+        self._apply_all([*self._panel.switches.held(now_s), *self._pedals.held(now_s)])
+        if self.handler.shutdown.tick(REPORT_EVERY_S):
+            self.handler.sound(Cue.REFUSED)
         self._reloader.tick(self.handler.preset)
         if self._reloader.loads != self._loads:
             self._loads = self._reloader.loads
@@ -185,6 +197,8 @@ class Supervisor:
         self._saved.save()
 
     def _order(self) -> None:
+        learning = any(watch.learning for watch in self._server.watches)
+        self._pedals.order(self.handler.settings.midi_in, learning)
         self.workers.order(self.handler, self._saved.calibration.value, self._server.watches)
 
     def _follow_vision(self, report: VisionReport | None) -> None:
@@ -230,8 +244,10 @@ class Supervisor:
             Subsystem.RECORDING: self._recorder.problem,
             Subsystem.SET_LIST: self._reloader.set_list.problem,
             Subsystem.OUTPUTS: outputs.report.problem if outputs.report else outputs.fault,
+            Subsystem.MIDI_IN: self._pedals.problem,
             Subsystem.GESTURES: vision.gesture_problem if vision else None,
             Subsystem.PANEL: self._panel.problem,
+            Subsystem.SHUTDOWN: self.handler.shutdown.problem,
         }.items():
             self.faults.note(part, message and status.text(message))
 
@@ -251,8 +267,12 @@ class Supervisor:
         except ThereminError as error:
             return Answer(False, status.text(error))
 
+    def _apply_all(self, commands: list[Command]) -> None:
+        for command in commands:
+            self._apply_with_cue(command)
+
     def _apply_with_cue(self, command: Command) -> bool:
-        """Runs a button's or gesture's command, and sounds a cue if it fails. True if done."""
+        """Runs a switch's or gesture's command, and sounds a cue if it fails. True if done."""
         try:
             self._apply(command)
         except ThereminError as error:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from appliance.commands import Command
+from appliance.commands import SwitchEdge
 from appliance.devices.panel.driver import PanelDevice, open_panel
 from appliance.devices.panel.led_patterns import LedSignal
 from appliance.errors import ThereminError
+from appliance.service.supervisor.switches import Switches
 from appliance.settings.schema import panel
 
 RETRY_TICKS = 30
@@ -15,11 +16,12 @@ RETRY_TICKS = 30
 class PanelManager:
     """Holds the open panel. It reopens it when the pins change, and retries after a failure."""
 
-    def __init__(self, send: Callable[[Command], None]) -> None:
+    def __init__(self, send: Callable[[SwitchEdge], None]) -> None:
         self._send, self._stack = send, ExitStack()
         self._panel: PanelDevice | None = None
         self._settings: panel.Panel | None = None
         self._ticks = 0
+        self.switches = Switches()
         self.problem: str | None = None
 
     @property
@@ -31,6 +33,7 @@ class PanelManager:
         if settings != self._settings or (self.problem and self._ticks % RETRY_TICKS == 0):
             self.close()
             self._settings = settings
+            self.switches.bind(settings.bound())
             try:
                 self._panel = self._stack.enter_context(open_panel(settings, self._send))
                 self.problem = None

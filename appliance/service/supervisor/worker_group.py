@@ -1,4 +1,4 @@
-"""The three workers, the channels between them, and the devices that they are told to open."""
+"""The workers, the channels between them, and the devices that they are told to open."""
 
 import signal
 from contextlib import ExitStack, closing
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.calibration.geometry import Calibration
-from appliance.commands import SendMidi, SendOsc
+from appliance.commands import SendMidi, SendOsc, SwitchEdge
 from appliance.devices.audio.sound_cards import Card, choose
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
@@ -69,6 +69,10 @@ class WorkerGroup:
         self.audio: WorkerMonitor[messages.AudioOrders, messages.AudioReport] = monitor(
             "audio", signal.SIGTERM, to_audio, self.sounds
         )
+        self.pedals: Channel[SwitchEdge] = channel()
+        self.midi_in: WorkerMonitor[messages.MidiInOrders, messages.OutputsReport] = monitor(
+            "midi_in", signal.SIGKILL, self.pedals
+        )
         self.camera_fallback = DeviceFallback(with_camera_of, last_good.camera)
         self.card_fallback = DeviceFallback(with_card_of, last_good.sound)
         self.card: Card | None = None
@@ -80,7 +84,7 @@ class WorkerGroup:
 
     @property
     def monitors(self) -> tuple[WorkerMonitor, ...]:
-        return self.vision, self.audio, self.outputs
+        return self.vision, self.audio, self.outputs, self.midi_in
 
     @property
     def camera_fault(self) -> str | None:

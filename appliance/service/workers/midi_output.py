@@ -1,6 +1,8 @@
 """Live MIDI: keeps every receiver in step with the stream, as they come, stall and go."""
 
+import importlib
 import math
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from appliance.errors import ThereminError
@@ -82,7 +84,7 @@ class MidiOutput:
 
     def _search(self) -> None:
         try:
-            self._port = self._port or _open_port()
+            self._port = self._port or midi_devices().MidiPort()
             if self._midi.device.strip() and self._device not in self._port.receivers():
                 # A replugged device may have its old address, but has lost its state.
                 self._synced -= {self._device}
@@ -114,11 +116,11 @@ class MidiOutput:
                 self._missed_s = self._now_s
 
 
-def _open_port() -> "MidiPort":
+def midi_devices() -> ModuleType:
+    """`devices.midi`, whose library only live MIDI needs."""
     try:
-        from appliance.devices.midi import MidiPort
+        return importlib.import_module("appliance.devices.midi")
     except (ImportError, OSError) as error:  # OSError: there is no libasound
         raise ThereminError(
             f"Live MIDI needs alsa-midi and libasound ({error}). Install the extra `live`."
         ) from error
-    return MidiPort()

@@ -14,7 +14,7 @@ from appliance.settings.file.values import checked
 
 LARGEST_FILE_BYTES = 1_000_000  # a video named by mistake is not read into memory
 MAX_PRESETS = 64  # besides the built-in ones
-MAX_ACTIONS = 2000  # of gestures, in all presets together
+MAX_ACTIONS = 2000  # of gestures, buttons and pedals, in all presets together
 
 
 class KeyLocation(NamedTuple):
@@ -125,5 +125,5 @@ def _refuse_excess(entry: Entry, first: Entry, presets: int, actions: int) -> No
         )
     if presets > MAX_PRESETS or actions > MAX_ACTIONS:
         raise ThereminError(
-            f"a file may hold {MAX_PRESETS} presets and {MAX_ACTIONS} gesture actions at most."
+            f"a file may hold {MAX_PRESETS} presets and {MAX_ACTIONS} actions at most."
         )

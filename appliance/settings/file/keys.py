@@ -13,7 +13,7 @@ from appliance.settings.schema import Settings
 SECTIONS = {section.name: section.type for section in fields(Settings)}
 # A preset changes in mid-note, so it may not reopen a device. The workers use the same two lists to
 # decide when to reopen one. The live keys can change while the device stays open.
-_DEVICE_SECTIONS = ("camera", "vision", "panel", "sound", "remote")
+_DEVICE_SECTIONS = ("camera", "vision", "panel", "midi_in", "sound", "remote")
 _LIVE_KEYS = ("camera.mirror", "vision.network_hz", "sound.ceiling_db")
 
 

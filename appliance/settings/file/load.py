@@ -2,19 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from appliance.commands import ChoosePreset
 from appliance.errors import SettingError, ThereminError
 from appliance.settings.file.entries import Entry, flattened
-from appliance.settings.file.keys import SECTIONS, Key
+from appliance.settings.file.keys import KEYS, SECTIONS, Key
 from appliance.settings.file.names import brief, did_you_mean
 from appliance.settings.file.presets import BUILT_IN, PLAIN
 from appliance.settings.file.scala import with_scala_read
 from appliance.settings.schema import Settings
+from appliance.settings.schema.actions import command_of
 from appliance.settings.schema.gesture_names import folded
-from appliance.settings.schema.gestures import named_presets
 
 # The whole settings that each preset gives, in the order of the button. PLAIN is first.
 Presets = dict[str, Settings]
@@ -59,6 +60,14 @@ def find_name(name: str, known: Sequence[str]) -> str:
             return spelt
     hint = f"{did_you_mean(name, known)} The presets are {', '.join(known)}.".lstrip()
     raise ThereminError(f"There is no preset {brief(name)!r}. {hint}")
+
+
+def named_presets(settings: Settings) -> Iterator[tuple[Key, str, str]]:
+    """Each action that names a preset: its table, its gesture or switch, and that name."""
+    for key in (key for key in KEYS.values() if key.field == "actions"):
+        for item, action in key.of(settings).items():
+            if isinstance(command := command_of(action), ChoosePreset) and command.name:
+                yield key, item, command.name
 
 
 def names_file(entry: Entry) -> bool:
@@ -120,12 +129,12 @@ def _built(entries: list[Entry], folder: Path, presets: list[str]) -> Settings:
 
 
 def _check_named_presets(settings: Settings, presets: list[str]) -> None:
-    for gesture, name in named_presets(settings.gestures).items():
+    for key, item, name in named_presets(settings):
         try:
             find_name(name, presets)
         except ThereminError as error:
-            message = f"gestures.actions chooses a preset that is missing. {error}"
-            raise SettingError(message, f"gestures.actions.{gesture}") from None
+            message = f"{key.name} chooses a preset that is missing. {error}"
+            raise SettingError(message, f"{key.name}.{item}") from None
 
 
 def _located(error: Exception, keys: Iterable[str], entries: list[Entry]) -> ThereminError:

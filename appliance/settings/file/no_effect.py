@@ -47,9 +47,14 @@ _RULES = (
     _Rule("midi.pitch_controller", lambda s: s.midi.mode == "notes", "midi.mode is notes"),
     _Rule("midi.bend_range", lambda s: s.midi.mode != "notes", "midi.mode is controllers"),
     _Rule(
-        "panel.calibrate_pin panel.mute_pin panel.preset_pin panel.led_pin",
+        "panel.calibrate_pin panel.mute_pin panel.preset_pin panel.led_pin panel.actions",
         lambda s: not s.panel.enabled,
         "panel.enabled is false",
+    ),
+    _Rule(
+        "midi_in.channel midi_in.programs midi_in.actions",
+        lambda s: not s.midi_in.device,
+        "midi_in.device is empty",
     ),
     _Rule(
         "gestures.arm gestures.armed_s gestures.actions",

@@ -51,7 +51,7 @@ same name |
 From the current folder in `--set` \
 and in a `--config` file, except that a Scala file is looked for beside the file that names it |
 | Limits | 1 MB, {MAX_LINES} lines, {MAX_PRESETS} presets besides the built-in ones, and \
-{MAX_ACTIONS} gesture actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
+{MAX_ACTIONS} actions. A text has up to {LONGEST_TEXT} characters, a name {LONGEST_NAME}, \
 and a list {LONGEST_LIST} numbers |
 
 ## Levels
@@ -63,7 +63,7 @@ merely missing [is refused](live.md#settings-while-it-plays).
 ## Presets
 
 A `[presets.NAME]` table holds `section.key = value` lines. It may not change a device: of
-`camera`, `vision`, `panel`, `remote` and `sound` it may set only `camera.mirror`,
+`camera`, `vision`, `panel`, `midi_in`, `remote` and `sound` it may set only `camera.mirror`,
 `vision.network_hz` and `sound.ceiling_db`. `default` is the settings without a preset. A table with
 the name of a built-in preset replaces it whole.
 

@@ -4,12 +4,11 @@ import textwrap
 from collections.abc import Iterator
 
 from appliance.settings.file.keys import KEYS, SECTIONS, Key
-from appliance.settings.file.load import Presets, find_name
+from appliance.settings.file.load import Presets, find_name, named_presets
 from appliance.settings.file.names import PRESETS
 from appliance.settings.file.presets import PLAIN
 from appliance.settings.file.values import as_toml, as_toml_key
 from appliance.settings.schema import Settings
-from appliance.settings.schema.gestures import named_presets
 
 OPENING = """\
 # Theremin.AI's settings. Saving this file changes the instrument as it plays.
@@ -43,11 +42,10 @@ def sample() -> str:
 
 
 def shown(presets: Presets, chosen: str | None = None) -> str:
-    """A file that gives these presets, or the chosen one and those that its gestures name."""
+    """A file that gives these presets, or the chosen one and those that its actions name."""
     plain = presets[chosen or PLAIN]
     if chosen:
-        names = named_presets(plain.gestures).values()
-        named = {find_name(name, list(presets)) for name in names}
+        named = {find_name(name, list(presets)) for *_, name in named_presets(plain)}
         presets = {name: settings for name, settings in presets.items() if name in named}
     return "\n".join([*_in_force(plain), *_preset_changes(presets, plain)]) + "\n"
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 from appliance.settings.schema.camera import Camera
 from appliance.settings.schema.field import Pitch, Volume
 from appliance.settings.schema.gestures import Gestures
+from appliance.settings.schema.midi_in import MidiIn
 from appliance.settings.schema.music import Effects, Tuning, Voice
 from appliance.settings.schema.outputs import Midi, Osc
 from appliance.settings.schema.panel import Panel
@@ -24,6 +25,7 @@ class Settings(Struct, frozen=True):
     pitch: Pitch = Pitch()
     volume: Volume = Volume()
     midi: Midi = Midi()
+    midi_in: MidiIn = MidiIn()
     osc: Osc = Osc()
     panel: Panel = Panel()
     gestures: Gestures = Gestures()

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 
 from appliance import commands
-from appliance.errors import SettingError
+from appliance.errors import SettingError, ThereminError
 
 PHRASES: dict[str, commands.Command | None] = {
     "mute": commands.Mute(),
@@ -22,9 +22,11 @@ PHRASES: dict[str, commands.Command | None] = {
     "octave up": commands.ShiftOctave(1),
     "octave down": commands.ShiftOctave(-1),
     "calibrate": commands.Calibrate(),
+    "reset calibration": commands.ResetCalibration(undo=None),
     "record": commands.Record(),
     "record start": commands.Record(True),
     "record stop": commands.Record(False),
+    "shutdown": commands.ShutDown(),
     "none": None,
 }
 ACTIONS = ", ".join(
@@ -61,6 +63,14 @@ def checked_command(key: str, action: str) -> commands.Command | None:
         return command_of(action)
     except ValueError as error:
         raise SettingError(f"{key} cannot be {action[:40]!r}. It must be {error}", key) from None
+
+
+def typed_command(action: str) -> commands.Command | None:
+    """For an action on a command line."""
+    try:
+        return command_of(action)
+    except ValueError as error:
+        raise ThereminError(f"{action[:40]!r} is not an action. It must be {error}.") from None
 
 
 def _midi(digits: str) -> commands.SendMidi:

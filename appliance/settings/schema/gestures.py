@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct, field
 
-from appliance.commands import ChoosePreset, Command
+from appliance.commands import Command
 from appliance.errors import SettingError
 from appliance.settings.schema.actions import ACTIONS, checked_command, command_of
 from appliance.settings.schema.annotations import about
@@ -52,9 +52,3 @@ class Gestures(Struct, frozen=True):
     def in_use(self) -> frozenset[str]:
         """The folded names of the gestures that arm or act."""
         return frozenset({folded(self.arm), *self.bound()} if self.enabled else ())
-
-
-def named_presets(gestures: Gestures) -> dict[str, str]:
-    """The preset that each gesture chooses, for the gestures whose action names one."""
-    bound = gestures.bound().items()
-    return {name: each.name for name, each in bound if isinstance(each, ChoosePreset) and each.name}
