@@ -87,6 +87,10 @@ class ShutDown(_Command, frozen=True):
     """Switches the box off."""
 
 
+class PairPhone(_Command, frozen=True):
+    """Lets in the phone that is waiting at the page's pairing screen."""
+
+
 class SendMidi(_Command, frozen=True):
     message: bytes
 
@@ -112,6 +116,7 @@ Command = (
     | Record
     | DeleteTake
     | ShutDown
+    | PairPhone
     | SendMidi
     | SendOsc
 )

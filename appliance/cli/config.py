@@ -18,8 +18,7 @@ from appliance.settings.file import sample as samples
 from appliance.settings.file.entries import Entry, flattened, read_text
 from appliance.settings.file.keys import KEYS
 from appliance.settings.file.load import anchored, names_file
-from appliance.settings.file.names import PRESETS, did_you_mean, resolve
-from appliance.settings.file.presets import BUILT_IN
+from appliance.settings.file.names import did_you_mean, resolve
 from appliance.settings.file.source import Source, find_preset
 from appliance.settings.file.toml_repair import key_parts, typed_value
 from appliance.settings.file.values import as_toml
@@ -65,22 +64,15 @@ def set_(words: tuple[str, ...], config: Path | None) -> None:
     Give two settings that depend on each other together, as KEY=VALUE KEY=VALUE. A preset's
     setting is presets.NAME.SECTION.KEY.
     """
+    from appliance.settings.editing.assignment import with_entries
     from appliance.settings.editing.save import change
-    from appliance.settings.editing.toml_edit import with_value, without
 
     source, entries = Source(config), list(_entries(words))
     remarks: list[str] = []
 
     def edit(text: str) -> str:
         remarks.extend(config_notes.new_presets(source, text, entries))
-        for name, value, _ in entries:
-            # A table replaces the built-in preset of its name, so a new one begins as a copy.
-            table = PRESETS, (name.preset or "").lower()
-            if table[1] in BUILT_IN and without(text, table) == text:
-                for key, shipped in BUILT_IN[table[1]].items():
-                    text = with_value(text, resolve((*table, key)), shipped)
-            text = with_value(text, name, value)
-        return text
+        return with_entries(text, entries)
 
     notes = change(source, edit)
     say(*(f"{name} = {as_toml(value)}" for name, value, _ in entries))

@@ -43,7 +43,7 @@ def _print_json(fields: dict[str, object]) -> None:
 def _fields(now: Status) -> dict[str, object]:
     """The status without its internal fields. Going through JSON turns NaN into null."""
     fields = json.loads(msgspec.json.encode(now))
-    del fields["type"], fields["take_stops"], fields["pedal"]
+    del fields["type"], fields["take_stops"], fields["pedal"], fields["pair_presses"]
     for name, inner in (("progress", "calibration"), ("gesture", "example")):
         if fields[name]:
             del fields[name][inner]

@@ -24,6 +24,10 @@ class AppPaths(NamedTuple):
         return self.config_folder / "gestures.json"
 
     @property
+    def phones(self) -> Path:
+        return self.config_folder / "phones.json"
+
+    @property
     def calibration(self) -> Path:
         return self.state_folder / "calibration.json"
 

@@ -120,3 +120,16 @@ def test_the_mute_and_preset_buttons(box, switched_on):
         player.until(lambda status: status.preset == status.presets[1])
         player.press(PINS.mute_pin)
         player.until(lambda _: box.listener.level() > 0.05 and player.lights[-1] == LedSignal.READY)
+
+
+def test_the_preset_button_pairs_a_phone_only_while_the_page_is_on(box, switched_on):
+    with switched_on() as player:
+        pin = gpiozero.Device.pin_factory.pin(PINS.preset_pin)
+        pin.drive_low()
+        player.until(lambda status: status.preset == status.presets[1])  # before it is let go
+        pin.drive_high()
+        box.write_settings("[remote]\nenabled = true\n")
+        player.until(lambda _: player.supervisor.handler.settings.remote.enabled)
+        gpiozero.Device.pin_factory.pin(PINS.preset_pin).drive_low()
+        status = player.until(lambda status: status.pair_presses)
+        assert (status.pair_presses, status.preset) == (1, status.presets[1])

@@ -135,6 +135,7 @@ class Status(Struct, frozen=True, tag=True):
     song: int | None = None  # from 1; None outside the set list, or without one
     midi_in: str = "off"  # the controller that is obeyed
     pedal: Pedal | None = None
+    pair_presses: int = 0  # a phone that is waiting is paired when this rises
     take_stops: int = 0  # a client that records must finish when this rises
 
 

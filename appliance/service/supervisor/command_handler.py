@@ -51,6 +51,7 @@ class CommandHandler:
         self._adjustments: dict[str, Adjustments] = {}
         self.cues: tuple[tuple[int, Cue], ...] = ()
         self.camera_works = False
+        self.pair_presses = 0
         self.calibrating = self._calibrations = 0
         self.progress: Progress | None = None
 
@@ -137,6 +138,9 @@ class CommandHandler:
                 return self._recorder.delete(name)
             case commands.ShutDown():
                 return self.shutdown.make()
+            case commands.PairPhone():
+                self.pair_presses += 1
+                return "A phone that is waiting may pair."
             case commands.SendMidi() | commands.SendOsc():
                 return self._send(command)
 

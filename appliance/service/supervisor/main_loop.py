@@ -162,6 +162,7 @@ class Supervisor:
             song=handler.song if songs else None,
             midi_in=status.text(self._pedals.description),
             pedal=self._pedals.last,
+            pair_presses=handler.pair_presses,
             take_stops=self._recorder.stops,
         )
 
@@ -190,7 +191,7 @@ class Supervisor:
             self._panel.flash(light)
         self._history.add(self.workers.vision.report, self.workers.audio.report)
         self._order()
-        self._panel.tick(self.handler.settings.panel)
+        self._panel.tick(self.handler.settings)
         if self._as_service and not self._reloader.problem:
             last_good = self.workers.camera_fallback.last_good, self.workers.card_fallback.last_good
             self._saved.last_good.value = LastGood(self._reloader.storable, *last_good)

@@ -1,11 +1,11 @@
 """Tells a press from a hold, for buttons and pedals alike."""
 
-from appliance.commands import Command, ResetCalibration, ShutDown, SwitchEdge
+from appliance.commands import Command, PairPhone, ResetCalibration, ShutDown, SwitchEdge
 from appliance.settings.schema.bindings import Bindings, Touch
 
 HOLD_S = 1.0
 # What is hard to take back needs a longer hold, which the player can abandon.
-LONG_HOLDS_S: dict[type, float] = {ShutDown: 3.0, ResetCalibration: 10.0}
+LONG_HOLDS_S: dict[type, float] = {PairPhone: 3.0, ShutDown: 3.0, ResetCalibration: 10.0}
 LONGEST_PRESS_S = 3.0
 
 

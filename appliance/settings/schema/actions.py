@@ -26,6 +26,7 @@ PHRASES: dict[str, commands.Command | None] = {
     "record": commands.Record(),
     "record start": commands.Record(True),
     "record stop": commands.Record(False),
+    "pair phone": commands.PairPhone(),
     "shutdown": commands.ShutDown(),
     "none": None,
 }

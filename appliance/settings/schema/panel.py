@@ -36,6 +36,7 @@ class Panel(Struct, frozen=True):
             "calibrate hold": "reset calibration",
             "mute": "mute",
             "preset": "next preset",
+            "preset hold": "pair phone",
         }
     )
 
