@@ -19,6 +19,7 @@ HEIGHT_NOISE_CENTS = 1.5
 # After a longer gap between two measurements, the filters start again.
 LONGEST_STEP_S = 0.06
 NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long to hide its noise
+SWELL_S = 1.0  # with no hand to set the volume, it takes this long from silence to full
 _SILENT = {0: PlayState.NO_HANDS, 1: PlayState.ONE_HAND}
 
 
@@ -53,6 +54,7 @@ class MotionEstimator:
         self._pitch, self._height = KalmanPredictor(0), KalmanPredictor(0)
         self._whole_size: float | None = None
         self._remapped = False
+        self._swelling = False  # the note was played by one hand, and may still rise only slowly
 
     def configure(self, settings: Settings, calibration: Calibration | None) -> None:
         before = self._mapping()
@@ -72,12 +74,18 @@ class MotionEstimator:
     def update(self, hands: Hands) -> Motion:
         time_s = hands.time_s
         self._timing.note(time_s)
-        if hands.pitch and hands.volume:
+        one_hand = self._settings.volume.one_hand
+        hand = (hands.pitch or hands.lone_pitch) if one_hand else hands.volume and hands.pitch
+        if hand:
             self._missing_since_s = None
-            if hands.volume.whole or self._note:
-                self._note, self._preview = self._measure(time_s, hands.pitch, hands.volume), None
-                return self._note
-            return self._measure_pitch_only(time_s, hands.pitch, PlayState.AT_BORDER)
+            if one_hand or not hands.volume:
+                motion = self._measure_one_hand(time_s, hand, hands.volume)
+            elif hands.volume.whole or self._note:
+                motion = self._measure(time_s, hand, hands.volume)
+            else:
+                return self._measure_pitch_only(time_s, hand, PlayState.AT_BORDER)
+            self._note, self._preview = self._swell(motion), None
+            return self._note
         if self._missing_since_s is None:
             self._missing_since_s = time_s
         if self._note and time_s - self._missing_since_s < DROPOUT_S + 1e-3:
@@ -92,6 +100,24 @@ class MotionEstimator:
         self._preview = None
         state = _SILENT.get(hands.count, PlayState.TOO_MANY_HANDS)
         return Motion(time_s, self._timing.interval_s, state)
+
+    def _measure_one_hand(self, time_s: float, hand: PitchHand, other: VolumeHand | None) -> Motion:
+        height = self._settings.volume.one_hand_height
+        if other:  # it may be a bystander's, or hold another instrument
+            height = min(height, field.height(other.size, self._settings, self._calibration))
+        lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)
+        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._note), leap_per_s)
+        state = PlayState.PLAYING if height > 0 else PlayState.TOO_CLOSE
+        return Motion(time_s, self._timing.interval_s, state, pitch, Kinematics(height), lead_s)
+
+    def _swell(self, motion: Motion) -> Motion:
+        """Slows every rise in one-hand mode, and the rise to the volume hand as that mode ends."""
+        before = max(self._note.height.value, 0.0) if self._note else 0.0
+        most = before + min(motion.interval_s, LONGEST_STEP_S) / SWELL_S
+        too_fast = motion.height.value > most
+        lasting = self._swelling and too_fast and self._note is not None
+        self._swelling = self._settings.volume.one_hand or lasting
+        return motion._replace(height=Kinematics(most)) if self._swelling and too_fast else motion
 
     def _measure_pitch_only(self, time_s: float, hand: PitchHand, state: PlayState) -> Motion:
         lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)

@@ -32,6 +32,7 @@ _RULES = (
     ),
     _Rule("tuning.preview_db", lambda s: not s.tuning.preview, "tuning.preview is false"),
     _Rule("voice.brightness", lambda s: s.voice.name == "sine", "voice.name is sine"),
+    _Rule("volume.one_hand_height", lambda s: not s.volume.one_hand, "volume.one_hand is false"),
     _Rule("effects.delay_ms effects.feedback", lambda s: not s.effects.delay, "effects.delay is 0"),
     _Rule("effects.reverb_s", lambda s: not s.effects.reverb, "effects.reverb is 0"),
     _Rule(

@@ -66,6 +66,17 @@ class Volume(Struct, frozen=True):
     reversed: Annotated[
         bool, about("Swap the two ends, so that a low hand is loud and a high one silent.")
     ] = False
+    one_hand: Annotated[
+        bool,
+        about(
+            "The pitch hand plays alone. Each note swells to volume.one_hand_height, and a "
+            "second hand can only make it quieter."
+        ),
+    ] = False
+    one_hand_height: Annotated[
+        float,
+        about("The volume of one hand, as the volume hand's height. 1 is full.", "", 0.1, 1),
+    ] = 0.7
 
     def __post_init__(self) -> None:
         if self.full_size >= self.silent_size:
