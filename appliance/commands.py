@@ -1,6 +1,6 @@
 """What buttons, pedals, gestures and the control socket ask of the service."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -100,6 +100,46 @@ class SendOsc(_Command, frozen=True):
     arguments: tuple[int | float | str, ...] = ()
 
 
+class Drone(_Command, frozen=True):
+    """What is left out stays as it was. At first the note is the key, without its fifth."""
+
+    on: bool | None = None  # None toggles
+    note: str | None = None
+    fifth: bool | None = None
+
+
+class Metronome(_Command, frozen=True):
+    on: bool | None = None  # None toggles
+    bpm: float | None = None
+    beats: int | None = None  # in a bar
+
+
+class TapTempo(_Command, frozen=True):
+    """The second tap starts the metronome."""
+
+
+class PlayBacking(_Command, frozen=True):
+    """Plays the backing track from its start, or stops it."""
+
+    on: bool | None = None  # None toggles
+    file: str | None = None  # a relative one is in the settings' folder
+
+
+LoopMove = Literal["next", "record", "overdub", "play", "undo", "stop", "clear"]
+
+
+class Loop(_Command, frozen=True):
+    move: LoopMove = "next"  # "next" records, then plays, then overdubs and plays by turns
+
+
+class Practise(_Command, frozen=True):
+    """Starts or stops an exercise. The status tells how it goes."""
+
+    on: bool | None = None  # None toggles
+    exercise: str | None = None  # a name or notes; None is the last one
+
+
+PracticeCommand = Drone | Metronome | TapTempo | PlayBacking | Loop | Practise
 Command = (
     Mute
     | ChoosePreset
@@ -119,4 +159,5 @@ Command = (
     | PairPhone
     | SendMidi
     | SendOsc
+    | PracticeCommand
 )

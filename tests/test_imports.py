@@ -19,9 +19,9 @@ vision.detection vision.measurement vision.detection.search vision.tracking visi
 calibration commands storage
 settings.schema settings.file settings.editing settings
 demo instrument midi_osc
-sound.ramp sound.voices sound.effects sound
+sound.ramp sound.channels sound.pieces sound.voices sound.effects sound.accompaniment sound
 gestures.features gestures.matching gestures
-pipeline media
+pipeline media practice
 devices.camera devices.audio devices.coral devices.panel devices
 service.log service.ipc service.control service.workers service.supervisor service
 clients.monitor clients.record clients.doctor clients
@@ -29,6 +29,7 @@ cli __main__
 """.split()  # noqa: SIM905
 HARDWARE = {"alsa_midi", "alsaaudio", "gpiozero", "lgpio", "picamera2", "pycoral", "videodev2"}
 CLOCKLESS = {"vision", "calibration", "instrument", "midi_osc", "sound", "gestures", "pipeline"}
+CLOCKLESS |= {"practice"}
 
 FILES = {
     ".".join(path.relative_to(REPOSITORY).with_suffix("").parts).removesuffix(".__init__"): path

@@ -16,6 +16,7 @@ LONGEST_DELAY_MS = 1000
 @click.command()
 @click.argument("video", type=PATH, required=False)
 @click.option("--wav", type=PATH, metavar="OUT.wav", help="Write the sound.")
+@click.option("--stereo", is_flag=True, help="Spread the WAV's delay and reverb to left and right.")
 @click.option("--trace", type=PATH, metavar="OUT.csv", help="Write a row for each frame.")
 @click.option(
     "--overlay",
@@ -42,6 +43,7 @@ LONGEST_DELAY_MS = 1000
 def play(
     video: Path | None,
     wav: Path | None,
+    stereo: bool,
     trace: Path | None,
     overlay: Path | None,
     midi: Path | None,
@@ -51,6 +53,8 @@ def play(
     source: Source,
 ) -> None:
     """Turn VIDEO into sound, or with no VIDEO play live until Ctrl-C."""
+    if stereo and not wav:
+        raise click.UsageError("--stereo goes with --wav. Live play is stereo already.")
     if video is None:
         if wav or trace or overlay or midi or delay_ms or calibration or force:
             raise click.UsageError(
@@ -85,7 +89,7 @@ def play(
     ((settings, field, _), *changes), message = setups_for(video, source, field)
     inputs = [path for path in (video, calibration, source.named) if path]
     with progress(read_video(video), frame_count, "Playing") as frames:
-        events = play_frames(frames, settings, delay_s, field, changes)
+        events = play_frames(frames, settings, delay_s, field, changes, stereo)
         summary = write_take(events, outputs, settings, inputs, delay_s, field, changes, force)
     say(
         f"Wrote {', '.join(str(path) for path in outputs if path)}: {summary.length_s:.1f} s, "

@@ -63,6 +63,8 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
         yield "Song", f"{now.song or 'none'} of {len(now.set_list)}"
     if now.recording:
         yield "Recording", now.recording
+    if activities := now.practice.activities():
+        yield "Along", ", ".join(activities)
     yield "Camera", now.camera or "not open"
     if now.camera:
         yield "Frames", f"{figures.fps:.0f} a second, {figures.dropped_per_s:.0f} dropped"

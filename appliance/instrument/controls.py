@@ -45,7 +45,7 @@ class Controls:
 
     def __init__(self, settings: Settings, sliding: bool = True) -> None:
         """Without `sliding`, hard correction jumps from note to note."""
-        self.muted = False
+        self.muted = False  # for the audience: the preview goes on
         self._extrapolator = Extrapolator(Motion(0, 0, PlayState.NO_HANDS))
         self._correction = PitchCorrector(settings.tuning, sliding)
         self._note, self._preview = _Gate(FADE_IN_S), _Gate(PREVIEW_FADE_IN_S)
@@ -85,7 +85,7 @@ class Controls:
         self._stale_s = self._note.stale_s = self._preview.stale_s = -math.inf
 
     def awake(self, now_s: float) -> bool:
-        """Whether anything may sound: motions are arriving, with or without hands."""
+        """Whether the audience may hear anything: motions are arriving, with or without hands."""
         return now_s < self._stale_s and not self.muted
 
     def at(self, now_s: float, sound_s: float, into_s: list[float]) -> Curves:
@@ -100,7 +100,7 @@ class Controls:
         volumes = note.apply(volumes, now_s < note.stale_s and not self.muted, into_s)
         if not (self._previewing or preview.share):
             return Curves(pitches, volumes, None)
-        if rising := self._previewing and now_s < preview.stale_s and not self.muted:
+        if rising := self._previewing and now_s < preview.stale_s:
             room = [1 - v / PREVIEW_UNDER if v < PREVIEW_UNDER else 0.0 for v in volumes]
             self._room = room[-1]
         else:

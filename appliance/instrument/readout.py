@@ -24,6 +24,10 @@ class Readout(NamedTuple):
     volume: float
     message: str  # the nearest note and the cents beside it, such as "A4 +3", or why there is none
     off_cents: float | None = None
+    # While correction is on: the hand's own pitch, such as "A4 +31", and its cents from the note
+    # that sounds.
+    hand_note: str | None = None
+    hand_off_cents: float | None = None
 
 
 def readout(motion: Motion, settings: Settings) -> Readout:
@@ -33,12 +37,18 @@ def readout(motion: Motion, settings: Settings) -> Readout:
         return Readout(None, 0.0, REASONS[motion.state])
     if motion.state == PlayState.TOO_CLOSE and settings.volume.reversed:
         reason = "volume hand too far"
-    (cents,) = PitchRange(tuning).pitches_cents([motion.field_cents.value])
-    if tuning.correction:
-        cents = PitchCorrector(tuning).settled_cents(motion)
-    name, off_cents = nearest_note(cents, tuning.reference_hz)
+    (own,) = PitchRange(tuning).pitches_cents([motion.field_cents.value])
+    cents = PitchCorrector(tuning).settled_cents(motion) if tuning.correction else own
+    _, off_cents = nearest_note(cents, tuning.reference_hz)
     volume = amplitude(motion.height.value, settings.voice.volume_curve) if motion.tracked else 0.0
-    return Readout(hertz(cents), volume, reason or f"{name} {round(off_cents):+d}", off_cents)
+    message = reason or _spelt(cents, tuning.reference_hz)
+    hand = (_spelt(own, tuning.reference_hz), off_cents + own - cents) if tuning.correction else ()
+    return Readout(hertz(cents), volume, message, off_cents, *hand)
+
+
+def _spelt(pitch_cents: float, reference_hz: float) -> str:
+    name, off_cents = nearest_note(pitch_cents, reference_hz)
+    return f"{name} {round(off_cents):+d}"
 
 
 def edge_names(settings: Settings) -> tuple[str, str]:

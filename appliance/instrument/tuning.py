@@ -15,7 +15,8 @@ class PitchRange:
 
     def __init__(self, tuning: Tuning) -> None:
         low, high = (note_cents(n, tuning.reference_hz) for n in (tuning.lowest, tuning.highest))
-        self._low_cents, self._span_cents = low + 1200 * tuning.octave, high - low
+        self._low_cents = low + 1200 * tuning.octave + tuning.trim_cents
+        self._span_cents = high - low
         self._curvature = MAX_CURVATURE * tuning.linearity
         self._limits_cents = tuning.limits_cents()
 

@@ -43,7 +43,7 @@ def annotate(moment: Moment, settings: Settings, calibration: Calibration | None
         if (edge := line_at(hand.edge_share, layout, size_px)) is not None:
             cv2.polylines(view, [_pixels(edge, view)], False, PITCH_BGR, 2, cv2.LINE_AA)
 
-    _, volume, text, _ = readout(motion, settings)
+    _, volume, text, *_ = readout(motion, settings)
     _draw_banner(view[:BANNER_PX], volume, text)
     return view
 

@@ -14,6 +14,7 @@ from appliance.media.trace import trace_writer
 from appliance.media.wav import wav_writer
 from appliance.pipeline.offline import Moment, Samples, Setup, setup_at
 from appliance.settings.schema import Settings
+from appliance.sound.channels import audience, mono
 
 
 class Outputs(NamedTuple):
@@ -59,7 +60,8 @@ def write_take(
             film = overlay_writer(drafts[outputs.overlay], settings.sound.rate_hz)
             overlay = writers.enter_context(film)
             moment_sinks.append(overlay.add_moment)
-            sound_sinks.append(lambda samples: overlay.add_samples(_first_channel(samples)))
+            earpiece = any(setup.settings.tuning.preview for setup in (first, *changes))
+            sound_sinks.append(lambda block: overlay.add_samples(mono(audience(block, earpiece))))
         if outputs.midi:
             midi = writers.enter_context(midi_writer(drafts[outputs.midi], settings, delay_s))
             moment_sinks.append(midi.add_moment)
@@ -76,7 +78,3 @@ def write_take(
                 for add_samples in sound_sinks:
                     add_samples(event)
     return Summary(samples / settings.sound.rate_hz, frames, tracked_frames)
-
-
-def _first_channel(samples: Samples) -> Samples:
-    return samples if samples.ndim == 1 else samples[:, 0].copy()

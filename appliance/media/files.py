@@ -20,7 +20,7 @@ def named_as(path: Path, *kinds: str) -> bool:
 
 
 def check_input(path: Path, kind: str) -> None:
-    """Refuses anything but a readable, non-empty file. `kind` is "video" or "picture"."""
+    """Refuses anything but a readable, non-empty file. `kind` is a noun, such as "video"."""
     with os_errors(f"Cannot read {path}", "Check its name and permissions."):
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):

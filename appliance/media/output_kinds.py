@@ -115,6 +115,7 @@ OVERLAY = _signed("an earlier overlay", b"\0\0\0\x18freetheremin overlay")
 FILM = _signed("an earlier MP4 of a take", b"\0\0\0\x15freetheremin take")
 MASK = _png("an earlier mask of `theremin segment`", b"theremin segment")
 SNAPSHOT = _png("an earlier snapshot", b"theremin snapshot")
+PLOT = _png("an earlier plot", b"theremin practice report")
 CALIBRATION = OutputKind("is not a calibration that this version reads", _is_calibration)
 # Without this key an export could not be told from a store, which holds the only copy.
 EXPORT = _signed("an earlier export", b',\n  "software": "theremin gestures export"', b"\n}")

@@ -21,7 +21,7 @@ def trace_writer(path: Path) -> Iterator[Callable[[Moment, Setup], None]]:
 
 def _row(moment: Moment, settings: Settings) -> tuple[object, ...]:
     frame, hands, motion = moment
-    pitch_hz, volume, message, _ = readout(motion, settings)
+    pitch_hz, volume, message, *_ = readout(motion, settings)
     return (
         f"{frame.time_s:.6f}",
         hands.count,

@@ -26,6 +26,13 @@ class Cue(Enum):
     RESET = "reset"
     ARMED = "armed"
     CONFIRMED = "confirmed"
+    ONE_HAND = "one hand"
+    TOO_MANY_HANDS = "too many hands"
+    TOO_CLOSE = "too close"
+    TOO_DARK = "too dark"
+    IN_TUNE = "in tune"
+    SHARP = "sharp"
+    FLAT = "flat"
 
 
 class Tone(NamedTuple):
@@ -50,11 +57,20 @@ TONES = {
     Cue.RESET: _run("C6 G5 E5 C5", 0.2, 0.25),
     Cue.ARMED: _run("A5", 0, 0.08),
     Cue.CONFIRMED: _run("A5 D6", 0.09, 0.08),
+    Cue.ONE_HAND: _run("D5", 0, 0.4),
+    Cue.TOO_MANY_HANDS: _run("F5 F5 F5", 0.2, 0.12),
+    Cue.TOO_CLOSE: [Tone("G4", start_s, 0.16, -0.5) for start_s in (0, 0.22)],
+    Cue.TOO_DARK: _run("Bb4 F#4 Eb4", 0.25, 0.3),
+    Cue.IN_TUNE: _run("G6 C7", 0.07, 0.35),
+    Cue.SHARP: [Tone("F#6", 0, 0.25, 0.2)],
+    Cue.FLAT: [Tone("B5", 0, 0.25, -0.25)],
 }
+# These come unasked, to say why there is no sound, so they are 4 dB quieter.
+HINTS, HINT_LEVEL = (Cue.ONE_HAND, Cue.TOO_MANY_HANDS, Cue.TOO_CLOSE, Cue.TOO_DARK), 0.63
 
 
 class Cues:
-    """Mixes cues over the music, one at a time and in order, so that they can be told apart."""
+    """Plays cues one at a time and in order, so that they can be told apart."""
 
     def __init__(self, rate_hz: int) -> None:
         self._sounds = _sounds(rate_hz)
@@ -75,7 +91,8 @@ class Cues:
         self._share.jump(0)
         self._share.set_target(target)
 
-    def over(self, music: Samples) -> Samples:
+    def take(self, count: int) -> tuple[Samples, float | Samples] | None:
+        """The cue's next samples, and the share of the mix that is theirs. None between cues."""
         share = self._share
         if not (share.target or share.value) or not len(self._left):
             if self._waiting:
@@ -84,11 +101,11 @@ class Cues:
             elif share.value:
                 share.set_target(0)
             else:
-                return music
-        count, cue = len(music), np.zeros(len(music))
+                return None
+        cue = np.zeros(count)
         part, self._left = self._left[:count], self._left[count:]
         cue[: len(part)] = part
-        return music + (cue - music) * share.take(count)
+        return cue, share.take(count)
 
 
 @functools.lru_cache(maxsize=2)
@@ -101,7 +118,7 @@ def _sounds(rate_hz: int) -> dict[Cue, Samples]:
         for tone in tones:
             samples = _struck(tone, rate_hz)
             sound[round((RAMP_S + tone.start_s) * rate_hz) :][: len(samples)] += samples
-        sounds[cue] = sound / np.abs(sound).max()
+        sounds[cue] = sound / np.abs(sound).max() * (HINT_LEVEL if cue in HINTS else 1)
     return sounds
 
 

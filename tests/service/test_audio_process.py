@@ -8,13 +8,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from appliance.commands import Loop
 from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import AudioOrders, Tracked
+from appliance.service.ipc.track_memory import new_track_memory
 from appliance.service.workers import audio, device_loop
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
 from appliance.settings.schema import Settings
 from appliance.settings.schema.sound import Sound
+from appliance.sound.accompaniment.mixer import Arrangement
 from appliance.system.signals import StopFlag
 from tests.support.audio_analysis import CEILING
 
@@ -25,7 +28,7 @@ def play(alsa, monkeypatch):
     monkeypatch.setattr(audio, "ask_for_real_time", lambda priority: False)
     monkeypatch.setattr(audio.gc, "freeze", lambda: None)
 
-    def run(length_s, underruns_s=(), hands_until_s=np.inf, period=128, muted=False):
+    def run(length_s, underruns_s=(), hands_until_s=np.inf, period=128, muted=False, later=None):
         stop, now_s, due = StopFlag(), [0.0], list(underruns_s)
         monkeypatch.setattr(audio, "time", SimpleNamespace(monotonic=lambda: now_s[0]))
         audio.time.process_time = lambda: 0
@@ -38,14 +41,16 @@ def play(alsa, monkeypatch):
             if due and now >= due[0]:
                 due.pop(0)
                 pcm.underrun()
+            while later and now >= min(later):
+                orders.send(first._replace(arrangement=later.pop(min(later))))
             if now >= length_s:
                 stop.ask()
 
         alsa.before_write = tick
-        motions, reports, idle = Channel(), Channel(), Channel()
-        with closing(motions), closing(reports), closing(idle):
-            settings = Settings(sound=Sound(period_frames=period))
-            audio.run(stop, reports, idle, motions, idle, AudioOrders(settings, "card", muted))
+        motions, reports, orders = Channel(), Channel(), Channel()
+        first = AudioOrders(Settings(sound=Sound(period_frames=period)), "card", muted)
+        with closing(motions), closing(reports), closing(orders), new_track_memory() as track:
+            audio.run(stop, reports, orders, motions, orders, track, first)
             return reports.newest()
 
     return run
@@ -76,6 +81,13 @@ def test_persistent_underruns_reopen_the_card_with_a_longer_period(alsa, play):
     assert all(card.closed for card in alsa.opened)
     assert (report.underruns, report.mode.period_frames) == (3, 256)
     assert np.abs(np.concatenate(alsa.opened[1].blocks)).max() > 0.9 * CEILING
+
+
+def test_a_loop_outlasts_the_reopening_of_the_card(alsa, play):
+    later = {0.4 * n: Arrangement(events=((n, Loop()),)) for n in (1, 2)}
+    report = play(2, underruns_s=[1, 1.1, 1.2], hands_until_s=0.9, later=later)
+    assert report.along.loop_s == pytest.approx(0.4, abs=0.015)
+    assert np.abs(np.concatenate(alsa.opened[1].blocks)).max() > 0.45 * CEILING
 
 
 def test_stopping_fades_and_plays_the_fade_out_of_the_buffer(alsa, play):

@@ -58,7 +58,7 @@ def test_echoes_come_on_time_and_fall_by_the_feedback():
 
 def test_the_reverb_is_dense_and_lasts_as_long_as_it_is_set_to():
     reverb, pieces = Reverb(1.5, 48000, 256), np.eye(1, 256 * 375).reshape(-1, 256)
-    response = np.concatenate([reverb.tail(piece) for piece in pieces]).astype(float)
+    response = np.concatenate([reverb.tails(piece)[0] for piece in pieces]).astype(float)
     # In Gaussian noise, 31.7% of the samples lie beyond one deviation. Single echoes give fewer.
     windows = response[4800:48000].reshape(-1, 960)
     assert (np.abs(windows) > windows.std(axis=1, keepdims=True)).mean(axis=1).min() > 0.25
@@ -155,10 +155,11 @@ def test_everything_fades_and_no_old_echo_comes_back(ending, within_s, height):
         stage.renderer.fade_out()
     stage.renderer.mute(ending == "mute")
     after = stage.play(holding(height=height) if ending == "mute" else dead, 0.2)
-    assert not after[round(within_s * 48000) :].any()
+    silenced = slice(1 if ending == "mute" else 2)  # mute leaves the earpiece its preview
+    assert not after[round(within_s * 48000) :, silenced].any()
     assert click_db(np.concatenate((before, after))) < -66
     stage.renderer.mute(False)
-    assert not stage.play(absent, 0.3).any()
+    assert not stage.play(absent, 0.3)[:, silenced].any()
 
 
 def test_after_an_underrun_the_note_its_echoes_and_a_cue_rise_from_silence():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.instrument.note_choice import NoteChooser
 from appliance.settings.schema import Settings
+from appliance.sound.accompaniment.backing import NO_FRAMES, Frames
+from appliance.sound.accompaniment.mixer import Accompaniment, Arrangement, Event
+from appliance.sound.channels import interleave
 from appliance.sound.renderer import Renderer
 from appliance.sound.voices.oscillator import Oscillator
 from appliance.sound.voices.voice import WavetableVoice
@@ -56,11 +60,25 @@ def absent(time_s: float) -> Motion:
 class Stage:
     """A renderer and its clock, so that a piece can be played in parts."""
 
-    def __init__(self, changes: Mapping[str, object], rate_hz: int = 48000, block: int = 400):
-        self.renderer = Renderer(settings := settings_with(changes), rate_hz)
+    def __init__(
+        self,
+        changes: Mapping[str, object],
+        rate_hz: int = 48000,
+        block: int = 400,
+        stereo: bool = False,
+        track: Frames = NO_FRAMES,
+    ):
+        self.along = Accompaniment(rate_hz, stereo, track)
+        self.renderer = Renderer(settings := settings_with(changes), rate_hz, 0, stereo, self.along)
+        self.arrangement = Arrangement()
         self._chooser, self._tuning = NoteChooser(), settings.tuning
         self._rate_hz, self._block = rate_hz, block
         self._made, self._frame_s = 0, 0.0
+
+    def arrange(self, *events: Event, **changes: Any) -> None:
+        numbered = tuple(enumerate(events, self.along.along.last_event + 1))
+        self.arrangement = self.arrangement._replace(events=numbered, **changes)
+        self.along.arrange(self.arrangement)
 
     def blocks(self, script: Script, length_s: float) -> list[NDArray[np.float32]]:
         blocks, end = [], self._made + round(length_s * self._rate_hz)
@@ -77,7 +95,11 @@ class Stage:
         return blocks
 
     def play(self, script: Script, length_s: float) -> Sound:
-        return np.concatenate(self.blocks(script, length_s)).astype(np.float64)
+        """It has two columns if any block has, as on a card."""
+        blocks = self.blocks(script, length_s)
+        columns = max(block.ndim for block in blocks)
+        sound = np.concatenate([interleave(block, columns) for block in blocks]).astype(np.float64)
+        return sound if columns == 1 else sound.reshape(-1, 2)
 
 
 def steady(changes: Mapping[str, object], place: float, rate_hz: int = 48000) -> Sound:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from appliance.clients.monitor.picture import FIELD_COLOUR, ROLE_COLOURS, PaintedView
 from appliance.clients.monitor.screen import DEFAULT, Canvas
-from appliance.service.control.protocol import Heard, Status
+from appliance.service.control.protocol import Status
 from appliance.vision.hands import Role
 
 SIDE_COLUMNS, MESSAGE_ROWS = 24, 2
@@ -61,9 +61,13 @@ def _side(status: Status) -> Iterator[list[tuple[str, int]]]:
     yield []
     yield [(message[0], ROLE_COLOURS[Role.PITCH] if heard.volume else AMBER)]
     yield [(message[1], AMBER), (hertz, DEFAULT)]
-    yield _needle(heard)
+    yield _needle(heard.off_cents)
     yield [("-50       0       +50", DIM)]
-    yield []
+    if heard.hand_note:
+        yield _needle(heard.hand_off_cents)
+        yield [("Hand ", DIM), (f"{heard.hand_note:>16}", DEFAULT)]
+    else:
+        yield []
     yield [(f"Volume {heard.volume:14.0%}", DEFAULT)]
     yield _bar(heard.volume)
     yield []
@@ -90,13 +94,13 @@ def _side(status: Status) -> Iterator[list[tuple[str, int]]]:
         yield [(f"{label:<11}", DIM), (f"{value:>7} ", DEFAULT), (unit, DIM)]
 
 
-def _needle(heard: Heard) -> list[tuple[str, int]]:
+def _needle(off_cents: float | None) -> list[tuple[str, int]]:
     middle = BAR_CELLS // 2
     scale = "\u2500" * middle + "\u253c" + "\u2500" * middle
-    if heard.off_cents is None:
+    if off_cents is None:
         return [(scale, DIM)]
-    at = middle + round(middle * min(max(heard.off_cents / 50, -1), 1))
-    colour = GREEN if abs(heard.off_cents) <= IN_TUNE_CENTS else AMBER
+    at = middle + round(middle * min(max(off_cents / 50, -1), 1))
+    colour = GREEN if abs(off_cents) <= IN_TUNE_CENTS else AMBER
     return [(scale[:at], DIM), ("\u2588", colour), (scale[at + 1 :], DIM)]
 
 
@@ -112,6 +116,8 @@ def _message(status: Status) -> tuple[str, int]:
     if status.faults:
         count = f"1 of {len(status.faults)} faults, " if status.faults[1:] else ""
         return f"{count}{status.faults[0].part.value}: {status.faults[0].message}", RED
+    if activities := status.practice.activities():
+        return "   ".join(activities), DEFAULT
     if status.progress:
         return f"Last calibration: {status.progress.message}", DIM
     return f"Calibration: {status.calibration}", DIM

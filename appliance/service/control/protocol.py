@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from appliance.calibration.geometry import Progress
 from appliance.commands import Command
+from appliance.practice.progress import LessonProgress
 from appliance.settings.schema import Settings
 
 LARGEST_REQUEST_BYTES = 16_384
@@ -53,6 +54,7 @@ class Subsystem(Enum):
     LIGHT = "light"
     RECORDING = "recording"
     SET_LIST = "set list"
+    BACKING = "backing"
     OUTPUTS = "outputs"
     MIDI_IN = "MIDI in"
     GESTURES = "gestures"
@@ -74,6 +76,8 @@ class Heard(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
     volume: float = 0
     message: str = ""  # the note, or why there is none
     off_cents: float | None = None  # from the nearest note
+    hand_note: str | None = None  # the hand's own pitch, while correction is on
+    hand_off_cents: float | None = None  # from the same note as `off_cents`
 
 
 class Figures(Struct, frozen=True):
@@ -107,6 +111,36 @@ class Pedal(Struct, frozen=True):
     held_s: float | None = None  # once it has been let go
 
 
+class PracticeStatus(Struct, frozen=True):
+    """What plays along with the hands."""
+
+    drone: str | None = None  # its note, while it sounds
+    fifth: bool = False
+    metronome: bool = False
+    bpm: float = 0
+    beats: int = 0
+    backing: str = "none"  # or loading, stopped, playing or failed
+    backing_file: str | None = None
+    backing_s: float = 0
+    backing_length_s: float = 0
+    loop: str = "empty"  # or recording, playing, overdubbing or stopped
+    loop_s: float = 0  # its length
+    lesson: LessonProgress | None = None  # of the exercise that runs, or that ran last
+
+    def activities(self) -> list[str]:
+        """A few words on each thing that is under way."""
+        lesson, place = self.lesson, f"{self.backing_s:.0f} of {self.backing_length_s:.0f} s"
+        phrases = (
+            self.drone and f"drone {self.drone}{' and fifth' * self.fifth}",
+            self.metronome and f"metronome {self.bpm:.0f}",
+            self.backing == "loading" and "backing loading",
+            self.backing == "playing" and f"backing {place}",
+            self.loop != "empty" and f"loop {self.loop} {self.loop_s:.1f} s",
+            lesson and lesson.asked and f"bar {len(lesson.scores) + 1}: {' '.join(lesson.asked)}",
+        )
+        return [phrase for phrase in phrases if isinstance(phrase, str)]
+
+
 class Status(Struct, frozen=True, tag=True):
     state: str  # starting, ready, playing, muted, calibrating or fault
     pid: int
@@ -131,6 +165,7 @@ class Status(Struct, frozen=True, tag=True):
     last_fault: Fault | None
     progress: Progress | None  # of the calibration that runs, or that ran last
     gesture: Gesture | None
+    practice: PracticeStatus = PracticeStatus()
     set_list: tuple[str, ...] = ()  # a name that is not among the presets is skipped
     song: int | None = None  # from 1; None outside the set list, or without one
     midi_in: str = "off"  # the controller that is obeyed
@@ -148,11 +183,12 @@ class FrameView(Struct, frozen=True, tag="View"):
 
 
 class SoundChunk(Struct, frozen=True, tag="Sound"):
-    """Samples of the card's first channel. A gap in time is an underrun, or a slow client."""
+    """What the audience hears, in mono. A gap in time is an underrun, or a slow client."""
 
     time_s: float  # when its first sample sounds
     rate_hz: int
     samples: bytes  # float32
+    side: bytes = b""  # left is `samples` plus this, and right minus it; empty if they are alike
 
 
 class Reading(Struct, frozen=True, tag=True):

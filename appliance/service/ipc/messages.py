@@ -4,6 +4,7 @@ Orders go to a worker and hold its whole wanted state. Reports come back and hol
 reader may therefore skip either.
 """
 
+from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -11,9 +12,11 @@ from typing import NamedTuple
 from appliance.calibration.geometry import Calibration, Progress
 from appliance.devices.audio.sound_mode import SoundMode
 from appliance.instrument.motion import Motion
+from appliance.practice.lesson import HandSample
 from appliance.service.ipc.device_settings import with_camera_of, with_card_of
 from appliance.service.ipc.histogram import Histogram
 from appliance.settings.schema import Settings
+from appliance.sound.accompaniment.mixer import Along, Arrangement
 from appliance.sound.cues import Cue
 
 REPORT_EVERY_S = 0.1
@@ -48,6 +51,7 @@ class Tracked(NamedTuple):
     received_s: float
     sent_s: float
     positions: tuple[Position, Position] = (None, None)  # of the pitch hand and the volume hand
+    aside_sizes: float | None = None  # the volume hand's sideways place
 
 
 class Glimpse(NamedTuple):
@@ -77,6 +81,7 @@ class AudioOrders(NamedTuple):
     cues: tuple[tuple[int, Cue], ...] = ()  # the last few, numbered so that none is missed
     tapped: bool = False
     heard_db: float = 0  # a newly opened card's level rises from this ceiling
+    arrangement: Arrangement = Arrangement()
 
     @property
     def devices(self) -> object:
@@ -131,6 +136,9 @@ class AudioReport:
     underruns: int = 0
     last_underrun_s: float = 0
     delay_s: float = 0  # capture to sound, for the newest frame
+    along: Along = field(default_factory=Along)
+    # During an exercise, enough frames to outlast a few reports that are skipped.
+    hands: deque[HandSample] = field(default_factory=lambda: deque(maxlen=128))
     cpu_s: float = 0
     timings: Timings = field(
         default_factory=lambda: timings(

@@ -7,6 +7,7 @@ from appliance.calibration.geometry import CalibrationStep, Progress
 from appliance.commands import Command
 from appliance.errors import ThereminError
 from appliance.service.ipc.channel import Channel
+from appliance.service.supervisor.practice_control import PracticeControl
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import Choices, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
@@ -40,12 +41,13 @@ class CommandHandler:
         reloader: SettingsReloader,
         recorder: Recorder,
         sends: Channel[commands.SendMidi | commands.SendOsc],
+        practice: PracticeControl,
         preset: str | None,
     ) -> None:
         """`preset` is for this run only, until the player chooses another."""
         self._saved, self._reloader, self._recorder = saved, reloader, recorder
         self._sends, self._passing_preset = sends, preset
-        self.choose = saved.choose
+        self.choose, self.practice = saved.choose, practice
         self._shifted = 0, 0  # from this `tuning.octave`, by so many octaves
         self.count, self.shutdown = SongCount(), ShutdownRequest(app_paths())
         self._adjustments: dict[str, Adjustments] = {}
@@ -143,6 +145,8 @@ class CommandHandler:
                 return "A phone that is waiting may pair."
             case commands.SendMidi() | commands.SendOsc():
                 return self._send(command)
+            case _:
+                return self.practice.apply(command, self.choices.muted)
 
     def advance_calibration(self, progress: Progress) -> None:
         if not self.progress or progress.step != self.progress.step:

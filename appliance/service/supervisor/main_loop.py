@@ -24,6 +24,7 @@ from appliance.service.supervisor.faults import Faults
 from appliance.service.supervisor.instance_lock import instance_lock
 from appliance.service.supervisor.panel_manager import PanelManager
 from appliance.service.supervisor.pedals import Pedals
+from appliance.service.supervisor.practice_control import PracticeControl
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import LastGood, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
@@ -78,7 +79,12 @@ class Supervisor:
             stack, camera, where.gestures, last_good, reloader.last_ceiling_db
         )
         preset = source.preset and find_preset(source.preset, reloader.presets)
-        self.handler = CommandHandler(self._saved, reloader, self._recorder, workers.sends, preset)
+        self._practice = practice = stack.enter_context(
+            closing(PracticeControl(workers.track, source.path.parent, self._cue))
+        )
+        self.handler = CommandHandler(
+            self._saved, reloader, self._recorder, workers.sends, practice, preset
+        )
         self._selector = stack.enter_context(selectors.DefaultSelector())
         self._server = stack.enter_context(closing(Server(self._selector, self._answer)))
         self._listen(where)
@@ -158,6 +164,7 @@ class Supervisor:
             last_fault=self.faults.last,
             progress=handler.progress,
             gesture=self._gesture,
+            practice=self._practice.status,
             set_list=songs,
             song=handler.song if songs else None,
             midi_in=status.text(self._pedals.description),
@@ -189,6 +196,9 @@ class Supervisor:
             self.handler.sound(tone)
         if light:
             self._panel.flash(light)
+        seen = None if self.handler.calibrating else self.workers.vision.report
+        muted = self.handler.choices.muted
+        self._practice.tick(REPORT_EVERY_S, seen, self.workers.audio.report, muted)
         self._history.add(self.workers.vision.report, self.workers.audio.report)
         self._order()
         self._panel.tick(self.handler.settings)
@@ -197,9 +207,13 @@ class Supervisor:
             self._saved.last_good.value = LastGood(self._reloader.storable, *last_good)
         self._saved.save()
 
+    def _cue(self, cue: Cue) -> None:
+        self.handler.sound(cue)
+
     def _order(self) -> None:
         learning = any(watch.learning for watch in self._server.watches)
         self._pedals.order(self.handler.settings.midi_in, learning)
+        self._practice.follow(self.handler.settings)
         self.workers.order(self.handler, self._saved.calibration.value, self._server.watches)
 
     def _follow_vision(self, report: VisionReport | None) -> None:
@@ -244,6 +258,7 @@ class Supervisor:
             Subsystem.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
             Subsystem.RECORDING: self._recorder.problem,
             Subsystem.SET_LIST: self._reloader.set_list.problem,
+            Subsystem.BACKING: self._practice.problem,
             Subsystem.OUTPUTS: outputs.report.problem if outputs.report else outputs.fault,
             Subsystem.MIDI_IN: self._pedals.problem,
             Subsystem.GESTURES: vision.gesture_problem if vision else None,

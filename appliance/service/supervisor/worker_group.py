@@ -14,6 +14,7 @@ from appliance.service.control.protocol import FrameView, Gesture, SoundChunk, W
 from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.device_settings import with_camera_of, with_card_of, without_gestures
+from appliance.service.ipc.track_memory import new_track_memory
 from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.device_fallback import DeviceFallback
 from appliance.service.supervisor.saved_state import LastGood
@@ -49,6 +50,7 @@ class WorkerGroup:
         self.glimpses: Channel[messages.Glimpse] = channel()
         self.sounds: Channel[SoundChunk] = channel()
         self.sends: Channel[SendMidi | SendOsc] = channel()
+        self.track = stack.enter_context(new_track_memory())
         to_audio, to_outputs = channel(), channel()
         # If the supervisor dies, audio must still fade out and MIDI end its note, so they get
         # SIGTERM. Vision may be stuck in a driver, so it gets SIGKILL.
@@ -67,7 +69,7 @@ class WorkerGroup:
             "outputs", signal.SIGTERM, to_outputs, self.sends
         )
         self.audio: WorkerMonitor[messages.AudioOrders, messages.AudioReport] = monitor(
-            "audio", signal.SIGTERM, to_audio, self.sounds
+            "audio", signal.SIGTERM, to_audio, self.sounds, self.track
         )
         self.pedals: Channel[SwitchEdge] = channel()
         self.midi_in: WorkerMonitor[messages.MidiInOrders, messages.OutputsReport] = monitor(
@@ -103,10 +105,11 @@ class WorkerGroup:
             self._choose_card(settings.sound.device, handler.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
         lean = without_gestures(settings)
+        arrangement = handler.practice.arrangement
         self.audio.order(
             self.card
             and messages.AudioOrders(
-                lean, self.card.device, muted, handler.cues, tapped, self._heard_db
+                lean, self.card.device, muted, handler.cues, tapped, self._heard_db, arrangement
             )
         )
         self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)

@@ -1,21 +1,26 @@
 """The audio process: the newest motion becomes the next period. It waits only for the card."""
 
 import gc
+import io
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from appliance.devices.audio.speaker import Speaker, open_speaker
+from appliance.practice.lesson import HandSample
 from appliance.service.control.protocol import SoundChunk
 from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.messages import AudioOrders, AudioReport, Latency, Tracked
+from appliance.service.ipc.track_memory import mapped
 from appliance.service.workers.audio_timing import PeriodChoice, SoundClock
 from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.sound_tap import SoundTap
+from appliance.sound.accompaniment.mixer import Accompaniment
+from appliance.sound.channels import audience
 from appliance.sound.renderer import Renderer
 from appliance.system.priority import ask_for_real_time
 from appliance.system.signals import StopFlag
@@ -31,6 +36,7 @@ def run(
     orders: Channel[AudioOrders],
     motions: Channel[Tracked],
     sounds: Channel[SoundChunk],
+    track: io.FileIO,
     first: AudioOrders,
 ) -> None:
     # This comes before the card is opened, so that an ALSA plugin's threads inherit the priority.
@@ -38,13 +44,20 @@ def run(
     gc.collect()
     gc.freeze()  # later collections then have almost nothing to walk
     loop = DeviceLoop(stop, reports, orders, first)
-    loop.run(partial(_use_card, loop, motions, sounds, real_time))
+    frames = mapped(track)
+
+    @lru_cache(maxsize=1)  # a card that opens again in the same mode keeps its loop and its place
+    def accompaniment(rate_hz: int, stereo: bool) -> Accompaniment:
+        return Accompaniment(rate_hz, stereo, frames, loop.orders.arrangement.last_event)
+
+    loop.run(partial(_use_card, loop, motions, sounds, accompaniment, real_time))
 
 
 def _use_card(
     loop: DeviceLoop[AudioOrders],
     motions: Channel[Tracked],
     sounds: Channel[SoundChunk],
+    accompaniment: Callable[[int, bool], Accompaniment],
     real_time: bool,
 ) -> None:
     device, sound = loop.orders.device, loop.orders.settings.sound
@@ -54,9 +67,12 @@ def _use_card(
         with open_speaker(device, sound.rate_hz, period.frames) as speaker:
             report = report or AudioReport(loop.devices, speaker.mode, real_time)
             report.mode = speaker.mode
-            renderer = Renderer(loop.orders.settings, speaker.mode.rate_hz, loop.orders.heard_db)
-            renderer.mute(loop.orders.muted)
-            tap = SoundTap(sounds, speaker.mode.rate_hz)
+            orders, rate_hz, stereo = loop.orders, speaker.mode.rate_hz, speaker.mode.channels > 1
+            along = accompaniment(rate_hz, stereo)
+            renderer = Renderer(orders.settings, rate_hz, orders.heard_db, stereo, along)
+            renderer.mute(orders.muted)
+            along.arrange(orders.arrangement)
+            tap = SoundTap(sounds, rate_hz)
             writer = _Writer(loop, speaker, renderer, motions, tap, report)
             while not writer.play():
                 report.underruns += 1
@@ -100,6 +116,7 @@ class _Writer:
             self.renderer.mute(orders.muted)
             if orders.settings != before.settings:
                 self.renderer.configure(orders.settings)
+            self.renderer.accompaniment.arrange(orders.arrangement)
             for numbered in orders.cues:
                 if numbered not in before.cues:
                     self.renderer.cue(numbered[1])
@@ -114,12 +131,14 @@ class _Writer:
         sound_s = clock.next_block_s(now_s + queued_s)
         if tracked := poll_orders():
             self.renderer.accept(tracked.motion, tracked.sent_s)
+            self.renderer.steer(tracked.aside_sizes)
+        earpiece = self.renderer.earpiece
         samples = self.renderer.render(now_s, sound_s, self.speaker.mode.period_frames)
         if not self.speaker.write(samples):
             return False
         self._measure(tracked, now_s, sound_s)
         if self.loop.orders.tapped:
-            self.tap.add(samples, sound_s)
+            self.tap.add(audience(samples, earpiece), sound_s)
         return True
 
     def _measure(self, tracked: Tracked | None, began_s: float, sound_s: float) -> None:
@@ -131,6 +150,11 @@ class _Writer:
             report.timings[Latency.HANDOVER].add(began_s - tracked.sent_s)
             report.timings[Latency.FRAME_TO_WRITE].add(written_s - tracked.received_s)
             report.timings[Latency.CAPTURE_TO_SOUND].add(report.delay_s)
+            if self.loop.orders.arrangement.exercising:
+                report.hands.append(HandSample.of(tracked.motion, tracked.captured_s))
+            else:
+                report.hands.clear()
         if written_s - report.time_s >= messages.REPORT_EVERY_S:
             report.time_s, report.cpu_s = written_s, time.process_time()
+            report.along = self.renderer.accompaniment.along
             self.loop.report(report)

@@ -87,7 +87,8 @@ class _VisionLoop:
             decoded_s = time.monotonic()
             hands, motion = self.follower.follow(frame)
             sent_s = time.monotonic()
-            to_audio.send(Tracked(motion, frame.time_s, received_s, sent_s))
+            aside = hands.volume.aside_sizes if hands.volume else None
+            to_audio.send(Tracked(motion, frame.time_s, received_s, sent_s, aside_sizes=aside))
 
             orders, moment = loop.orders, Moment(frame, hands, motion)
             if orders.outputs:

@@ -19,7 +19,7 @@ from appliance.settings.schema.gesture_names import folded
 
 # The whole settings that each preset gives, in the order of the button. PLAIN is first.
 Presets = dict[str, Settings]
-_PATH_KEYS = ("camera.device", "vision.model")
+_PATH_KEYS = ("camera.device", "vision.model", "backing.file")
 
 
 class Loaded(NamedTuple):

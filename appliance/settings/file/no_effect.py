@@ -33,8 +33,39 @@ _RULES = (
     _Rule("tuning.preview_db", lambda s: not s.tuning.preview, "tuning.preview is false"),
     _Rule("voice.brightness", lambda s: s.voice.name == "sine", "voice.name is sine"),
     _Rule("volume.one_hand_height", lambda s: not s.volume.one_hand, "volume.one_hand is false"),
+    _Rule("voice.vowel", lambda s: s.voice.name != "vocal", "voice.name is not vocal"),
+    _Rule("voice.vowel", lambda s: s.voice.sideways == "vowel", "voice.sideways steers it"),
+    _Rule(
+        "voice.brightness", lambda s: s.voice.sideways == "brightness", "voice.sideways steers it"
+    ),
+    _Rule(
+        "voice.sideways",
+        lambda s: s.voice.sideways == "brightness" and s.voice.name == "sine",
+        "voice.name is sine",
+    ),
+    _Rule(
+        "voice.sideways",
+        lambda s: s.voice.sideways == "vowel" and s.voice.name != "vocal",
+        "voice.name is not vocal",
+    ),
+    _Rule(
+        "voice.sideways",
+        lambda s: not getattr(s.effects, s.voice.sideways, True),
+        "that effect's level is 0",
+    ),
+    _Rule(
+        "voice.sideways_from voice.sideways_to",
+        lambda s: s.voice.sideways == "off",
+        "voice.sideways is off",
+    ),
     _Rule("effects.delay_ms effects.feedback", lambda s: not s.effects.delay, "effects.delay is 0"),
     _Rule("effects.reverb_s", lambda s: not s.effects.reverb, "effects.reverb is 0"),
+    _Rule("effects.width", lambda s: s.tuning.preview, "tuning.preview is true"),
+    _Rule(
+        "effects.width",
+        lambda s: not (s.effects.delay or s.effects.reverb),
+        "effects.delay and effects.reverb are 0",
+    ),
     _Rule(
         "pitch.reference_palm",
         lambda s: not s.pitch.height_correction,

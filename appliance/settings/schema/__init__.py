@@ -9,6 +9,7 @@ from appliance.settings.schema.midi_in import MidiIn
 from appliance.settings.schema.music import Effects, Tuning, Voice
 from appliance.settings.schema.outputs import Midi, Osc
 from appliance.settings.schema.panel import Panel
+from appliance.settings.schema.practice import Backing, Looper, Practice
 from appliance.settings.schema.remote import Remote
 from appliance.settings.schema.sound import Sound
 from appliance.settings.schema.stage import Performance
@@ -19,6 +20,9 @@ class Settings(Struct, frozen=True):
     tuning: Tuning = Tuning()
     voice: Voice = Voice()
     effects: Effects = Effects()
+    practice: Practice = Practice()
+    backing: Backing = Backing()
+    looper: Looper = Looper()
     sound: Sound = Sound()
     camera: Camera = Camera()
     vision: Vision = Vision()

@@ -26,6 +26,10 @@ class Tuning(Struct, frozen=True):
     ] = "A5"
     octave: Annotated[int, about("Shift every note.", "octaves", -3, 3)] = 0
     reference_hz: Annotated[float, about("The pitch of A4.", "Hz", 390, 490)] = 440.0
+    trim_cents: Annotated[
+        float,
+        about("Shift the pitch under the hand a little. The scale stays.", "cents", -100, 100),
+    ] = 0.0
     linearity: Annotated[
         float,
         about(
@@ -58,10 +62,10 @@ class Tuning(Struct, frozen=True):
     ] = 12.0
     preview: Annotated[
         bool,
-        about("Give the second channel to an earpiece, which hears the pitch between notes."),
+        about("Give the second channel to an earpiece, for the pitch between notes and the cues."),
     ] = False
     preview_db: Annotated[
-        float, about("The preview's level, from sound.ceiling_db.", "dB", -60, 0)
+        float, about("The earpiece's level, from sound.ceiling_db.", "dB", -60, 0)
     ] = -18.0
 
     def __post_init__(self) -> None:
@@ -139,6 +143,26 @@ class Voice(Struct, frozen=True):
         float,
         about("Amplitude is the hand's height to this power. Less is louder sooner.", "", 0.5, 4),
     ] = 2.0
+    vowel: Annotated[
+        float, about("The vocal voice's vowel: 0 is oo, then oh, ah and eh, and 1 is ee.", "", 0, 1)
+    ] = 0.5
+    sideways: Annotated[
+        Literal["off", "brightness", "vowel", "delay", "reverb"],
+        about("What the volume hand steers as it moves sideways."),
+    ] = "off"
+    sideways_from: Annotated[
+        float,
+        about("Where that is least, out from the picture's middle.", "hand sizes", -5, 5),
+    ] = 0.7
+    sideways_to: Annotated[float, about("Where it is most.", "hand sizes", -5, 5)] = 1.5
+
+    def __post_init__(self) -> None:
+        if abs(self.sideways_to - self.sideways_from) < 0.1:
+            raise SettingError(
+                "voice.sideways_from and voice.sideways_to must be at least 0.1 apart",
+                "voice.sideways_to",
+                "voice.sideways_from",
+            )
 
 
 class Effects(Struct, frozen=True):
@@ -153,3 +177,6 @@ class Effects(Struct, frozen=True):
     reverb_s: Annotated[float, about("How long the reverb takes to fall 60 dB.", "s", 0.3, 12)] = (
         2.0
     )
+    width: Annotated[
+        float, about("How far delay and reverb spread to left and right. 0 is mono.", "", 0, 1)
+    ] = 0.7

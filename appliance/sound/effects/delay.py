@@ -40,9 +40,9 @@ class DelayLine:
 class Delay:
     """An echo with feedback, which cross-fades when its time changes."""
 
-    def __init__(self, settings: Effects, rate_hz: int, early: int) -> None:
-        """Echoes come out `early` samples before they are due."""
-        self._rate_hz, self._early = rate_hz, early
+    def __init__(self, settings: Effects, rate_hz: int, early: int, sign: int = 1) -> None:
+        """Echoes come out `early` samples before they are due. `sign` is the feedback's."""
+        self._rate_hz, self._early, self._sign = rate_hz, early, sign
         self._line = DelayLine(LONGEST_DELAY_MS * rate_hz // 1000 + 2 * early)
         # Averaging two samples this far apart dulls each repeat a little, as tape does.
         self._apart = max(rate_hz // 24_000, 1)
@@ -69,7 +69,7 @@ class Delay:
             share = self._old_share.take(count)
             old_heard, old_again = self._taps(self._old_back, count)
             heard, again = heard + share * (old_heard - heard), again + share * (old_again - again)
-        self._line.write(samples + again * (self._feedback.take(count) / 2))
+        self._line.write(samples + again * (self._feedback.take(count) * self._sign / 2))
         return heard
 
     def _taps(self, back: int, count: int) -> tuple[Samples, Samples]:

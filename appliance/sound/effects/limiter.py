@@ -14,9 +14,10 @@ NEAR = 0.9
 class Limiter:
     """Holds the recent peak and one piece of sound, which it returns one piece late."""
 
-    def __init__(self, rate_hz: int, piece: int) -> None:
-        self._piece_s = piece / rate_hz
-        self._silence = np.zeros(piece)
+    def __init__(self, rate_hz: int, silence: Samples) -> None:
+        """`silence` has a piece's shape. Left and right get the same gain."""
+        piece = silence.shape[-1]
+        self._piece_s, self._silence = piece / rate_hz, silence
         self._turn = np.sin(np.arange(1, piece + 1) * (math.pi / 2 / piece)) ** 2
         self.clear()
 
@@ -25,7 +26,7 @@ class Limiter:
         self._peak, self._held_s = 1.0, 0.0
 
     def limit(self, samples: Samples) -> Samples:
-        before, peak = self._peak, float(np.maximum.reduce(np.abs(samples)))
+        before, peak = self._peak, float(np.maximum.reduce(np.abs(samples), None))
         self._held_s = 0.0 if peak > NEAR * before else self._held_s + self._piece_s
         if self._held_s > HOLD_S:
             self._peak *= math.exp(-self._piece_s / RELEASE_S)

@@ -49,8 +49,8 @@ class Reverb:
         self._slid = 0
         self._memory[: self._span] = 0
 
-    def tail(self, samples: Samples) -> NDArray[np.float32]:
-        """Takes one piece of input, and returns one piece of reverb."""
+    def tails(self, samples: Samples) -> NDArray[np.float32]:
+        """Takes one piece of input, and returns one of reverb in two rows: middle and side."""
         count = len(samples)
         if self._slid > self._span:
             self._memory[: self._span] = self._memory[self._slid : self._slid + self._span]
@@ -64,9 +64,9 @@ class Reverb:
             starts, self._matrix = self._wiring.dot(ends * gains), self._wiring * gains[:, -1]
         else:
             starts = self._matrix.dot(ends)
-        windows[self._writes, :count] = starts[:-1]
+        windows[self._writes, :count] = starts[:-2]
         self._slid += count
-        return starts[-1]
+        return starts[-2:]
 
 
 def _gains(decay_per_s: float | Samples) -> NDArray[np.float32]:
@@ -78,7 +78,7 @@ def _gains(decay_per_s: float | Samples) -> NDArray[np.float32]:
 
 
 def _wiring() -> NDArray[np.float32]:
-    """The matrix from the lines' ends and the input to the lines' starts and the output."""
+    """The matrix from the lines' ends and the input to the lines' starts and the two outputs."""
     allpasses, loops = len(ALLPASS_MS), len(LOOPS_MS)
     ends = np.eye(allpasses + loops + 1)
     starts, signal = np.zeros_like(ends), ends[-1]
@@ -93,4 +93,6 @@ def _wiring() -> NDArray[np.float32]:
     shuffled = ends[allpasses:-1][np.arange(3, 3 + 7 * loops, 7) % loops]
     starts[allpasses:-1] = hadamard @ shuffled + np.outer(signs_in / 4, signal)
     starts[-1] = signs_out @ ends[allpasses:-1]
-    return starts.astype(np.float32)
+    # These signs are orthogonal to the middle's, so the side is as loud and is unlike it.
+    side = (signs_out * np.tile((1, -1, -1, 1), 4)) @ ends[allpasses:-1]
+    return np.vstack((starts, side)).astype(np.float32)

@@ -15,24 +15,28 @@ from appliance.sound.voices.wavetables import BRIGHTNESSES, CYCLE
 # The blend is chosen this often. Even the fastest glide then leaves no cycle far above its pitch.
 PIECE_S = 0.003
 QUIET_BRIGHTNESS = 0.4  # the share of its brightness that the classic voice keeps near silence
+COLOUR_S = 0.03  # the lag of brightness and vowel, which hides the steps between frames
 _PURE = {wavetables.SINE_ROW: 1.0}
 
 
 class WavetableVoice:
-    """Holds the present blend of wavetables, which follows voice, brightness and pitch."""
+    """Holds the present blend of wavetables, which follows voice, colour and pitch."""
 
     def __init__(self, settings: music.Voice, rate_hz: int) -> None:
         self._rate_hz, self._piece = rate_hz, round(PIECE_S * rate_hz)
         self._samples = wavetables.cycles(rate_hz).ravel()
-        self._shares: dict[tuple[str, float], float] = {(settings.name, settings.brightness): 1.0}
+        self._shares: dict[str, float] = {settings.name: 1.0}
+        self._brightness, self._vowel = settings.brightness, settings.vowel
         self._blend = _PURE  # the weight of each row, as the last sample had it
         self.configure(settings)
 
     def configure(self, settings: music.Voice) -> None:
-        self._wanted = (settings.name, settings.brightness)
+        self._wanted: str = settings.name
+        # What brightness and vowel move toward. A hand may change these at any time.
+        self.colour = {"brightness": settings.brightness, "vowel": settings.vowel}
 
     def wave(self, tone: OscillatorBlock) -> Samples:
-        if self._blend == _PURE and self._wanted[0] == "sine":
+        if self._blend == _PURE and self._wanted == "sine":
             self._shares = {self._wanted: 1.0}
             return np.sin(tone.phases_rad)
         places = tone.phases_rad * (CYCLE / math.tau)
@@ -56,18 +60,22 @@ class WavetableVoice:
             max(pitch_cents - wavetables.FIRST_CENTS, 0) / wavetables.SPACING_CENTS, 1
         )
         blend: dict[int, float] = {}
-        for (name, brightness), share in self._shares.items():
+        for name, share in self._shares.items():
             if name == "sine":
-                blend[wavetables.SINE_ROW] = blend.get(wavetables.SINE_ROW, 0.0) + share
+                blend[wavetables.SINE_ROW] = share
                 continue
+            brightness = self._brightness
             if name == "classic":
                 brightness *= QUIET_BRIGHTNESS + (1 - QUIET_BRIGHTNESS) * abs(volume) ** 0.5
             tier = min(int(brightness * (BRIGHTNESSES - 1)), BRIGHTNESSES - 2)
             bright = share * (brightness * (BRIGHTNESSES - 1) - tier)
-            row = wavetables.FIRST_ROWS[name] + int(pitch) * BRIGHTNESSES + tier
-            for at, weight in ((row, share - bright), (row + 1, bright)):
-                blend[at] = blend.get(at, 0.0) + weight * (1 - up)
-                blend[at + BRIGHTNESSES] = blend.get(at + BRIGHTNESSES, 0.0) + weight * up
+            vowels = wavetables.FIRST_ROWS[name]
+            vowel, onward = divmod(self._vowel * (len(vowels) - 1), 1)
+            for first, part in zip(vowels[int(vowel) :], (1 - onward, onward), strict=False):
+                if part:
+                    row = first + int(pitch) * BRIGHTNESSES + tier
+                    for at, weight in ((row, (share - bright) * part), (row + 1, bright * part)):
+                        blend[at], blend[at + BRIGHTNESSES] = weight * (1 - up), weight * up
         return blend
 
     def _slide(self, places: Samples, pitch_cents: float, volume: float) -> Samples:
@@ -75,6 +83,9 @@ class WavetableVoice:
         count, whole = len(places), np.floor(places)
         if len(self._shares) > 1 or self._wanted not in self._shares:
             self._change_voice(count)
+        most = count / self._rate_hz / COLOUR_S
+        self._brightness = _toward(self._brightness, self.colour["brightness"], most)
+        self._vowel = _toward(self._vowel, self.colour["vowel"], most)
         old, new = self._blend, self._blend_for(pitch_cents, volume)
         self._blend, rows = new, tuple(old | new)
         weights = np.array([blend.get(row, 0.0) for blend in (old, new) for row in rows])
@@ -85,6 +96,11 @@ class WavetableVoice:
         around = first + (both[1] - first) * _rising_twice(count)
         before = around[:count]
         return before + (around[count:] - before) * (places - whole)
+
+
+def _toward(value: float, target: float, share: float) -> float:
+    """The lag alone would never arrive, and a blend of two vowels costs twice as much as one."""
+    return target if abs(target - value) < 1e-3 else value + share * (target - value)
 
 
 @functools.lru_cache(maxsize=16)

@@ -23,9 +23,16 @@ MAX_RMS = 0.5
 
 _NUMBERS = np.arange(1.0, HARMONICS + 1)
 _ODD = _NUMBERS % 2
-# An open "ah": each formant's hertz, width in hertz and strength. One that was narrower than the
-# cycles' spacing would split in two between them.
-_FORMANTS = ((750, 170, 1.0), (1180, 190, 0.7), (2850, 450, 0.35), (3700, 560, 0.18))
+# Each formant's hertz, width in hertz and strength. One that was narrower than the cycles' spacing
+# would split in two between them. The vowels run from the darkest to the brightest.
+_Formants = tuple[tuple[int, int, float], ...]
+_VOWELS: dict[str, _Formants] = {
+    "oo": ((330, 110, 1.0), (750, 150, 0.35), (2600, 420, 0.05), (3500, 540, 0.03)),
+    "oh": ((480, 130, 1.0), (850, 160, 0.6), (2750, 440, 0.14), (3600, 550, 0.08)),
+    "ah": ((750, 170, 1.0), (1180, 190, 0.7), (2850, 450, 0.35), (3700, 560, 0.18)),
+    "eh": ((520, 140, 1.0), (1850, 290, 0.55), (2700, 430, 0.35), (3700, 560, 0.18)),
+    "ee": ((300, 110, 1.0), (2300, 360, 0.45), (3000, 470, 0.35), (3800, 580, 0.18)),
+}
 
 
 def _by_brightness(dark: float, middle: float, bright: float) -> Samples:
@@ -45,9 +52,9 @@ def _classic(pitch_hz: Samples) -> Samples:
     return pull ** (_NUMBERS - 1) / _NUMBERS**0.8 * cabinet
 
 
-def _vocal(pitch_hz: Samples) -> Samples:
+def _vocal(formants: _Formants, pitch_hz: Samples) -> Samples:
     hz = _NUMBERS * pitch_hz
-    throat = sum(gain / (1 + (2 * (hz - at) / width) ** 2) ** 0.75 for at, width, gain in _FORMANTS)
+    throat = sum(gain / (1 + (2 * (hz - at) / width) ** 2) ** 0.75 for at, width, gain in formants)
     chest = 0.3 / (1 + (hz / 450) ** 4)
     breath = 1 / (1 + (hz / _by_brightness(700, 1900, 6000)) ** 2) / (1 + (hz / 5000) ** 6)
     # Under C2 the upper formants lie on harmonics too fine to be read cleanly from a cycle.
@@ -59,13 +66,16 @@ def _vocal(pitch_hz: Samples) -> Samples:
 # Each maps pitches in hertz to complex amplitudes, indexed by pitch, brightness and harmonic.
 _RECIPES: dict[str, Callable[[Samples], Samples]] = {
     "classic": _classic,
-    "vocal": _vocal,
+    **{vowel: functools.partial(_vocal, formants) for vowel, formants in _VOWELS.items()},
     "triangle": lambda _: _softened(np.sin(_NUMBERS * np.pi / 2) / _NUMBERS**2),
     "saw": lambda _: _softened(1 / _NUMBERS),
     "square": lambda _: _softened(_ODD / _NUMBERS),
 }
 SINE_ROW = 0
-FIRST_ROWS = {name: 1 + index * PITCHES * BRIGHTNESSES for index, name in enumerate(_RECIPES)}
+_ROWS = {name: 1 + index * PITCHES * BRIGHTNESSES for index, name in enumerate(_RECIPES)}
+# Where each voice's cycles begin, for each of its vowels. Only `vocal` has more than one.
+FIRST_ROWS = {name: [row] for name, row in _ROWS.items() if name not in _VOWELS}
+FIRST_ROWS["vocal"] = [_ROWS[vowel] for vowel in _VOWELS]
 
 
 @functools.lru_cache(maxsize=2)
@@ -87,6 +97,6 @@ def cycles(rate_hz: int) -> NDArray[np.float32]:
         rms = np.linalg.norm(harmonics, axis=1) / 2**0.5
         peaks = np.maximum(waves.max(axis=1), -waves.min(axis=1))
         waves /= np.maximum(peaks, rms / MAX_RMS)[:, None]
-        rows[FIRST_ROWS[name] :][: len(waves), :CYCLE] = waves
+        rows[_ROWS[name] :][: len(waves), :CYCLE] = waves
     rows[:, CYCLE] = rows[:, 0]
     return rows
