@@ -45,6 +45,12 @@ class ShiftOctave(_Command, frozen=True):
     by: int
 
 
+class Trim(_Command, frozen=True):
+    """Adjusts `tuning.trim_cents` by this much."""
+
+    by_cents: float
+
+
 class Adjust(_Command, frozen=True):
     """Changes the chosen preset's sound, by `section.key`, without changing the file."""
 
@@ -147,6 +153,7 @@ Command = (
     | ChooseSong
     | AnnounceSong
     | ShiftOctave
+    | Trim
     | Adjust
     | Revert
     | Calibrate

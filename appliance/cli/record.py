@@ -23,14 +23,15 @@ if TYPE_CHECKING:
 @click.argument("wav", type=PATH, metavar="OUT.wav", required=False)
 @click.option("--video", type=PATH, metavar="OUT.mkv", help="Also save the camera's frames.")
 @click.option("--seconds", type=float, default=math.inf, metavar="N", help="Stop after this long.")
+@click.option("--stereo", is_flag=True, help="Keep left and right apart, as they sound.")
 @click.option("--stop", "stopping", is_flag=True, help="End every take, however it began.")
 @FORCE
 def record(
-    wav: Path | None, video: Path | None, seconds: float, stopping: bool, force: bool
+    wav: Path | None, video: Path | None, seconds: float, stereo: bool, stopping: bool, force: bool
 ) -> None:
     """Save what the instrument plays, until Ctrl-C or `theremin record --stop`."""
     if stopping:
-        if wav or video or seconds != math.inf:
+        if wav or video or stereo or seconds != math.inf:
             raise click.UsageError("--stop takes no file and no length.")
         with connected() as client:
             say(client.ask(Record(False)))
@@ -45,7 +46,7 @@ def record(
     with stop_on_signals() as stop:
         from appliance.clients.record.take import Take
 
-        take = Take(wav, video, seconds)
+        take = Take(wav, video, seconds, stereo)
         with connected() as client:
             take.claim(force)
             early_end = take.run(client, stop, _show)

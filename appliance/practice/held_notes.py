@@ -13,6 +13,7 @@ from appliance.sound.ramp import Samples
 SHORTEST, LONGEST_PART = 12, 200  # steps; the parts of a longer note are joined again
 QUIETEST = 0.01  # of the loudest level
 DIP, DIP_STEPS = 0.25, 25  # a level this far under the peaks on both sides parts two notes
+ECHO = 0.4  # a sound under this share of the note before it, which only dies away, is its echo
 # What a new note must save in squared cents times steps. Half a swing of a vibrato of 60 cents at
 # 4 Hz saves 18,000, and a semitone held for 0.15 s between two notes saves 75,000 at each end.
 NEW_NOTE = 30_000
@@ -35,7 +36,9 @@ def held_notes(track: PitchTrack) -> list[HeldNote]:
     for first, last in _runs(sounding(track)):
         cents = track.cents[first:last]
         for start, end in _plateaus(cents):
-            skipped, held = _landed(cents[start:end])
+            if (length := _played_length(track.levels, first + start, first + end)) < SHORTEST:
+                continue
+            skipped, held = _landed(cents[start : start + length])
             if len(held) >= SHORTEST:
                 start_s = (first + start + skipped) * STEP_S
                 notes.append(HeldNote(start_s, len(held) * STEP_S, *_measures(held)))
@@ -49,6 +52,15 @@ def sounding(track: PitchTrack) -> np.ndarray:
     around = np.minimum(peaks[: len(levels)], peaks[DIP_STEPS + 1 :])
     floor = np.maximum(DIP * around, QUIETEST * levels.max(initial=0))
     return np.isfinite(track.cents) & (levels > floor)
+
+
+def _played_length(levels: Samples, start: int, end: int) -> int:
+    """The steps of a note before only its echoes are left. It is 0 if it is itself an echo."""
+    own, before = levels[start:end], levels[max(start - 2 * DIP_STEPS, 0) : start].max(initial=0)
+    early, _, late = (part.mean() for part in np.array_split(own, 3))
+    if early < ECHO * before and late < 2 * ECHO * early:
+        return 0
+    return int(np.flatnonzero(own >= ECHO * np.percentile(own, 90))[-1]) + 1
 
 
 def _runs(mask: np.ndarray) -> list[list[int]]:

@@ -66,18 +66,18 @@ def _row(
             line((LEFT_PX, right_px), [y := round(float(y_px(pitch_cents)))] * 2, LINE)
             if labelled_px - y >= 13:
                 label(scale_note_name(pitch_cents, tuning), 8, (labelled_px := y) + 4)
-    steps = np.arange(round(from_s / STEP_S), min(round(to_s / STEP_S) + 1, len(cents)))
-    shown = steps[(cents[steps] > span_cents[0]) & (cents[steps] < span_cents[1])]
-    for run in np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1):
-        line(x_px(run * STEP_S), y_px(cents[run]), INK)
     for note in report.notes:
         if note.start_s < to_s and note.start_s + note.length_s > from_s:
             off = abs(note.error_cents)
             colour = GREEN if off <= IN_TUNE_CENTS else AMBER if off <= NEAR_CENTS else RED
             ends_px = x_px(np.array((note.start_s, note.start_s + note.length_s)))
             centre = note.note_cents + note.error_cents
-            line(ends_px, [y_px(centre)] * 2, colour, 2)
+            line(ends_px, [y_px(centre)] * 2, colour, 3)
             if ends_px[1] - ends_px[0] > 12:
                 above_px = float(y_px(centre + (note.vibrato_cents or 0))) - 7
                 label(f"{round(note.error_cents):+d}", ends_px[0], above_px, colour)
+    steps = np.arange(round(from_s / STEP_S), min(round(to_s / STEP_S) + 1, len(cents)))
+    shown = steps[(cents[steps] > span_cents[0]) & (cents[steps] < span_cents[1])]
+    for run in np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1):
+        line(x_px(run * STEP_S), y_px(cents[run]), INK)
     return picture

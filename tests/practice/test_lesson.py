@@ -5,12 +5,14 @@ import math
 
 import pytest
 
+from appliance import commands
 from appliance.errors import ThereminError
 from appliance.instrument.motion import PlayState
 from appliance.practice.exercises import EXERCISES, bars_of, find_exercise
 from appliance.practice.hints import Hints
 from appliance.practice.lesson import HandSample, Lesson
 from appliance.settings.file.presets import BUILT_IN
+from appliance.settings.schema.actions import typed_command
 from appliance.sound.accompaniment.mixer import Prompt
 from appliance.sound.cues import Cue
 from tools.bench.tones import settings_with
@@ -111,3 +113,26 @@ def test_each_lasting_reason_for_silence_is_told_once():
     assert hinted((one, 2), (none, 2), (one, 2)) == [Cue.ONE_HAND] * 2
     assert hinted((none, 9, "dark"), (one, 9, "dark")) == [Cue.TOO_DARK]
     assert hinted((PlayState.PLAYING, 1, "dark"), (close, 9), (one, 2)) == [Cue.ONE_HAND]
+
+
+@pytest.mark.parametrize(
+    ("action", "expected"),
+    [
+        ("Loop  Undo", commands.Loop("undo")),
+        ("drone bb2 Fifth", commands.Drone(None, "Bb2", True)),
+        ("drone fifth", commands.Drone(None, None, True)),
+        ("drone F#", commands.Drone(None, "F#3", False)),
+        ("metronome 96.5", commands.Metronome(None, 96.5)),
+        ("backing My Song.mp3", commands.PlayBacking(None, "My Song.mp3")),
+        ("practice twinkle", commands.Practise(None, "twinkle")),
+        ("drone H", "C1 to C7"),
+        ("metronome nan", "30 to 300"),
+        ("backing strat", "backing start"),
+    ],
+)
+def test_pedals_and_gestures_can_spell_every_command(action, expected):
+    if isinstance(expected, str):
+        with pytest.raises(ThereminError, match=expected):
+            typed_command(action)
+    else:
+        assert typed_command(action) == expected

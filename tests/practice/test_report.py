@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from appliance.settings.file.presets import BUILT_IN
 from tools.bench.practice import VOICES, Sung, random_notes, report_errors, synthesized
+from tools.bench.tones import Stage, absent, moving
 
 PHRASE = [Sung(12, 1, 6, 30), Sung(380, 0.6, rest_s=0), Sung(703, 0.8)]
 
@@ -60,6 +62,16 @@ def test_a_drift_shows_as_wander_and_not_as_vibrato(theremin):
     (note,) = notes_of(theremin, "drift.wav")
     assert note["wander_cents"] == pytest.approx(cents.std(), rel=0.1)
     assert note["vibrato_hz"] is None
+
+
+def test_a_reverbs_tail_is_no_note(theremin):
+    stage, sung = Stage(BUILT_IN["classic"]), moving(lambda time_s: 8 + 15 * np.sin(38 * time_s))
+    soundfile.write(
+        "room.wav", np.concatenate((stage.play(sung, 1.2), stage.play(absent, 1))), 48000
+    )
+    (note,) = notes_of(theremin, "room.wav")
+    assert note["length_s"] < 1.25
+    assert note["error_cents"] == pytest.approx(12, abs=2)
 
 
 def test_quick_notes_repeated_notes_and_a_slow_slide_are_told_apart(theremin):

@@ -22,7 +22,7 @@ def until_heard(box, pitch_hz):
 
 def test_an_evening_of_practice(box, theremin, refusal, tmp_path):
     track = np.sin(np.arange(44100 * 20) * (2 * np.pi * 1000 / 44100))
-    soundfile.write("track.flac", track, 44100)
+    soundfile.write("track.flac", np.outer(track, (1, 0.5)), 44100)
     (tmp_path / "notes.mp3").write_text("no sound")
     box.write_settings('[presets.song]\nbacking.file = "song.wav"\n')
     pitch_cents = box.start().until_sounding()
@@ -52,7 +52,7 @@ def test_an_evening_of_practice(box, theremin, refusal, tmp_path):
 
     assert theremin("loop").out == "The loop is recording.\n"
     box.until(lambda status: status.practice.loop_s > 0.5)
-    theremin("loop")
+    theremin("action", "loop")
     box.camera(hands=())
     box.until(lambda status: status.state == "ready")
     box.listener.recorded_after(0.3)
@@ -63,16 +63,21 @@ def test_an_evening_of_practice(box, theremin, refusal, tmp_path):
     assert theremin("backing", "track.flac").out == f"Playing {tmp_path / 'track.flac'}.\n"
     until_heard(box, 1000)
     assert "backing" in theremin("status").out
-    theremin("backing", "stop")
+    for name, option, shape in (("mono.wav", (), (9600,)), ("both.wav", ("--stereo",), (9600, 2))):
+        theremin("record", name, "--seconds", 0.2, *option)
+        assert (take := soundfile.read(name)[0]).shape == shape
+    assert take[:, 0].std() == pytest.approx(2 * take[:, 1].std(), rel=0.01)
+    assert theremin("action", "backing").out == "The backing track is stopped.\n"
     assert theremin("drone", "a", "--fifth").out == "Drone on A3 and its fifth.\n"
     until_heard(box, 220)
-    theremin("drone", "off")
+    theremin("action", "drone A fifth")
     box.until_silent()
 
     with connected() as client:
         assert client.ask(TapTempo()) == "Tap again."
         until(lambda: client.ask(TapTempo()).startswith("Metronome at"), 0.3)
     until(lambda: box.listener.level() > 0.05)
-    theremin("metronome", "30")
+    assert theremin("action", "trim up").out.startswith("Trim")
+    theremin("action", "metronome 30")
     box.camera(hands=NOTE[1:])
     until_heard(box, 587)  # the hint for one hand

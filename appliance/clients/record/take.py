@@ -30,8 +30,8 @@ CHECK_EVERY_S = 1.0
 class Take:
     """One recording: its WAV, its optional video, and how long it has run."""
 
-    def __init__(self, wav: Path, video: Path | None, max_s: float) -> None:
-        self.wav, self.video, self.max_s = wav, video, max_s
+    def __init__(self, wav: Path, video: Path | None, max_s: float, stereo: bool = False) -> None:
+        self.wav, self.video, self.max_s, self._stereo = wav, video, max_s, stereo
         self.paths = [path for path in (wav, video) if path]
         self.track: AudioTrack | None = None
         self.video_track: VideoTrack | None = None
@@ -84,7 +84,8 @@ class Take:
                 self.video_track.add(reply, at_s)
             return False
         if self.track is None:
-            self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.max_s))
+            track = open_track(self.wav, reply.rate_hz, self.max_s, self._stereo)
+            self.track = self._files.enter_context(track)
         if reply.rate_hz != self.track.rate_hz:
             raise ThereminError(f"The sound changed to {reply.rate_hz} Hz. Start another take.")
         self.track.add(reply, at_s)

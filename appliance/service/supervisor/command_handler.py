@@ -118,6 +118,10 @@ class CommandHandler:
                 shift = self.octave_shift + by
                 self._shifted = self._shifted[0], shift
                 return f"Octave {self.settings.tuning.octave:+d}."
+            case commands.Trim(by_cents):
+                trim_cents = self.settings.tuning.trim_cents + by_cents
+                self.adjustments.add({"tuning.trim_cents": trim_cents})
+                return f"Trim {trim_cents:+g} cents."
             case commands.Adjust(values):
                 self.adjustments.add(values)
                 return "Adjusted."

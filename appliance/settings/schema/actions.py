@@ -6,10 +6,13 @@ A command becomes an action by a row in PHRASES, or by a case in `command_of` if
 import functools
 import re
 from contextlib import suppress
+from typing import get_args
 
 from appliance import commands
 from appliance.errors import SettingError, ThereminError
+from appliance.settings.schema.practice import FASTEST_BPM, SLOWEST_BPM, drone_note
 
+TRIM_CENTS = 5.0
 PHRASES: dict[str, commands.Command | None] = {
     "mute": commands.Mute(),
     "mute on": commands.Mute(True),
@@ -27,11 +30,38 @@ PHRASES: dict[str, commands.Command | None] = {
     "record start": commands.Record(True),
     "record stop": commands.Record(False),
     "pair phone": commands.PairPhone(),
+    "trim up": commands.Trim(TRIM_CENTS),
+    "trim down": commands.Trim(-TRIM_CENTS),
+    "loop": commands.Loop(),
+    **{f"loop {move}": commands.Loop(move) for move in get_args(commands.LoopMove)[1:]},
+    "drone": commands.Drone(),
+    "drone on": commands.Drone(True),
+    "drone off": commands.Drone(False),
+    "metronome": commands.Metronome(),
+    "metronome on": commands.Metronome(True),
+    "metronome off": commands.Metronome(False),
+    "tap tempo": commands.TapTempo(),
+    "backing": commands.PlayBacking(),
+    "backing start": commands.PlayBacking(True),
+    "backing stop": commands.PlayBacking(False),
+    "practice": commands.Practise(),
+    "practice stop": commands.Practise(False),
     "shutdown": commands.ShutDown(),
     "none": None,
 }
 ACTIONS = ", ".join(
-    [*PHRASES, "preset NAME", "song NUMBER", "midi HEX BYTES", "osc /PATH ARGUMENTS"]
+    [
+        *PHRASES,
+        "preset NAME",
+        "song NUMBER",
+        "drone NOTE",
+        "drone NOTE fifth",
+        "metronome BPM",
+        "backing FILE",
+        "practice EXERCISE",
+        "midi HEX BYTES",
+        "osc /PATH ARGUMENTS",
+    ]
 )
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
 # Status bytes that take two data bytes, one and none, and system exclusive.
@@ -51,6 +81,14 @@ def command_of(action: str) -> commands.Command | None:
             return commands.ChoosePreset(name)
         case [verb, digits] if verb.lower() == "song" and re.fullmatch("[1-9][0-9]{0,3}", digits):
             return commands.ChooseSong(int(digits))
+        case [verb, words] if verb.lower() == "drone":
+            return _drone(words)
+        case [verb, digits] if verb.lower() == "metronome":
+            return _metronome(digits)
+        case [verb, file] if verb.lower() == "backing" and "." in file:  # and not a mistyped word
+            return commands.PlayBacking(file=file)
+        case [verb, name] if verb.lower() == "practice":
+            return commands.Practise(exercise=name)
         case [verb, digits] if verb.lower() == "midi":
             return _midi(digits)
         case [verb, words] if verb.lower() == "osc":
@@ -72,6 +110,18 @@ def typed_command(action: str) -> commands.Command | None:
         return command_of(action)
     except ValueError as error:
         raise ThereminError(f"{action[:40]!r} is not an action. It must be {error}.") from None
+
+
+def _drone(words: str) -> commands.Drone:
+    note, fifth, rest = words.lower().partition("fifth")
+    return commands.Drone(note=drone_note(note + rest) if note + rest else None, fifth=bool(fifth))
+
+
+def _metronome(digits: str) -> commands.Metronome:
+    with suppress(ValueError):
+        if SLOWEST_BPM <= float(digits) <= FASTEST_BPM:
+            return commands.Metronome(bpm=float(digits))
+    raise ValueError(f"a tempo from {SLOWEST_BPM} to {FASTEST_BPM}, such as 'metronome 96'")
 
 
 def _midi(digits: str) -> commands.SendMidi:
