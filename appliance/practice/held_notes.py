@@ -13,7 +13,8 @@ from appliance.sound.ramp import Samples
 SHORTEST, LONGEST_PART = 12, 200  # steps; the parts of a longer note are joined again
 QUIETEST = 0.01  # of the loudest level
 DIP, DIP_STEPS = 0.25, 25  # a level this far under the peaks on both sides parts two notes
-ECHO = 0.4  # a sound under this share of the note before it, which only dies away, is its echo
+# A sound under this share of the note before it is its echo, if it dies away or is this short.
+ECHO, ECHO_STEPS = 0.3, 40
 # What a new note must save in squared cents times steps. Half a swing of a vibrato of 60 cents at
 # 4 Hz saves 18,000, and a semitone held for 0.15 s between two notes saves 75,000 at each end.
 NEW_NOTE = 30_000
@@ -56,9 +57,9 @@ def sounding(track: PitchTrack) -> np.ndarray:
 
 def _played_length(levels: Samples, start: int, end: int) -> int:
     """The steps of a note before only its echoes are left. It is 0 if it is itself an echo."""
-    own, before = levels[start:end], levels[max(start - 2 * DIP_STEPS, 0) : start].max(initial=0)
+    own, before = levels[start:end], levels[max(start - 2 * ECHO_STEPS, 0) : start].max(initial=0)
     early, _, late = (part.mean() for part in np.array_split(own, 3))
-    if early < ECHO * before and late < 2 * ECHO * early:
+    if early < ECHO * before and (late < 0.8 * early or len(own) < ECHO_STEPS):
         return 0
     return int(np.flatnonzero(own >= ECHO * np.percentile(own, 90))[-1]) + 1
 

@@ -19,7 +19,8 @@ HOP, WINDOW, TRANSFORM = round(RATE_HZ * STEP_S), 2048, 3072
 LONGEST_LAG = WINDOW // 3  # 35 Hz
 # The period is the first lag that repeats nearly as well as the best. A lower share would take a
 # formant for the note.
-NEARLY, CLEAR = 0.93, 0.6
+NEARLY = 0.93
+CLEAR = 0.35  # in a fast swing, a low bright note is only this like its next period
 MAX_PERIODS = 8  # a longer lag could slip by a whole period of a high note
 SILENT = 1e-5
 
@@ -89,8 +90,7 @@ def _measured(window: NDArray[np.float32], period: float) -> tuple[float, float]
     likeness = np.correlate(later, first) / np.sqrt(energy * energies + 1e-20)
     best = int(likeness[1:-1].argmax())
     before, at, after = likeness[best : best + 3].tolist()
-    # In a fast swing, a low bright note is only a little like its next period.
-    if at < CLEAR / 2 or not before < at > after:
+    if at < CLEAR or not before < at > after:
         return math.nan, level
     exact = lag - reach + best + 1 + (before - after) / (2 * (before - 2 * at + after))
     return 1200 * math.log2(RATE_HZ * periods / exact / 440), level

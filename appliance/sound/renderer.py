@@ -42,7 +42,7 @@ class Renderer:
         self._preview = GainRamp(10 ** (settings.tuning.preview_db / 20), rate_hz)
         # How far the second channel has changed from the sound to the earpiece.
         self._preview_mix = Ramp(float(settings.tuning.preview), rate_hz)
-        self._aside_sizes = 0.0
+        self._aside_sizes: float | None = None
         self.configure(settings)
         self.mute(False)
         self.accompaniment.cut()
