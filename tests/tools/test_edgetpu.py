@@ -5,10 +5,12 @@ from importlib.resources import files
 from pathlib import Path
 
 import flatbuffers
+import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from appliance.devices.coral.compiled_model import read_compiled
+from appliance.vision.detection.network import Network
 from appliance.vision.measurement.measurer import EDGE_MODEL, HAND_MODEL
 from tests.support.training import refuse, succeed
 from tools.convert.edgetpu import main
@@ -32,6 +34,10 @@ def edited(part, **values):
         "output": graph.tensors[conv.outputs[0]],
     }
     vars(parts[part]).update(values)
+    return packed(model)
+
+
+def packed(model):
     builder = flatbuffers.Builder(len(SHIPPED))
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
@@ -70,7 +76,20 @@ def test_the_shipped_model_breaks_no_rule_and_its_doubts_are_named():
     output = succeed(main, "--check-only")
     assert "None breaks a rule" in output
     doubts = [line for line in output.splitlines() if line.startswith("Doubt")]
-    assert len(doubts) == 3 and all("RESIZE_BILINEAR" in doubt for doubt in doubts)
+    assert len(doubts) == 3 and all("RESIZE_BILINEAR version 2" in doubt for doubt in doubts)
+
+
+def test_a_half_pixel_resize_is_refused_for_the_coral_and_still_runs_on_the_cpu():
+    """Models that were converted with release 0.2.1 have three."""
+    model = schema.ModelT.InitFromPackedBuf(SHIPPED)
+    for operator in model.subgraphs[0].operators:
+        if isinstance(operator.builtinOptions, schema.ResizeBilinearOptionsT):
+            operator.builtinOptions.halfPixelCenters = True
+            model.operatorCodes[operator.opcodeIndex].version = 3
+    Path("m.tflite").write_bytes(packed(model))
+    assert len(review(packed(model), Path("m")).faults) == 3
+    assert "--checkpoint" in refuse(main, "m.tflite")
+    assert Network("m.tflite")(np.zeros((480, 640, 3), np.uint8)).hand.max() < 0
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def checked(model: Path) -> bytes:
     say(*found.lines())
     if found.faults:
         raise ThereminError(
-            f"{model} breaks the Edge TPU's rules. Make the model with `python -m tools.convert`."
+            f"{model} breaks the Edge TPU's rules. Make it again from its checkpoint, "
+            "with `python -m tools.convert DATA CACHE --checkpoint FILE --out FILE`."
         )
     return content
 

@@ -33,6 +33,28 @@ def _convolve(conv: nn.Conv2d, x: Any) -> Any:
     return tf.nn.bias_add(x, conv.bias.detach().numpy())
 
 
+def _doubled(x: Any) -> Any:
+    """Bilinear, with old cell n at new cell 2n. The Edge TPU's compilers map this kind."""
+    return tf.raw_ops.ResizeBilinear(images=x, size=(2 * x.shape[1], 2 * x.shape[2]))
+
+
+def _doubled_about_centres(x: Any) -> Any:
+    """Bilinear with half-pixel centres, as torch has it, from operations that the compilers map.
+
+    Each of its cells is the mean of a cell of `_doubled` and the one before, in both directions.
+    A nearest-neighbour doubling and a wider filter would also do, but XNNPACK does not run those.
+    """
+    x = _doubled(x)
+    kernel = np.zeros((3, 3, x.shape[3], 1), np.float32)
+    kernel[:2, :2] = 1 / 4
+    means = tf.nn.depthwise_conv2d(x, kernel, [1, 1, 1, 1], "SAME")
+    # Half of each mean in the first row and column is padding.
+    gains = np.ones(x.shape, np.float32)
+    gains[:, 0] *= 2
+    gains[:, :, 0] *= 2
+    return means * gains
+
+
 class _InTensorFlow(fx.Interpreter):
     """Replays the torch graph with TensorFlow operations, so that the network is defined once."""
 
@@ -42,9 +64,10 @@ class _InTensorFlow(fx.Interpreter):
             x = _convolve(fuse_conv_bn_eval(layer.conv, layer.bn), x)
             return tf.nn.relu(x) if layer.relu else x
         if isinstance(layer, nn.Upsample):
-            return tf.image.resize(x, (2 * x.shape[1], 2 * x.shape[2]), layer.mode)
+            assert (layer.scale_factor, layer.mode) == (2, "bilinear"), layer
+            return _doubled_about_centres(x)
         if isinstance(layer, DoubleSize):
-            return tf.raw_ops.ResizeBilinear(images=x, size=(2 * x.shape[1], 2 * x.shape[2]))
+            return _doubled(x)
         return _convolve(layer, x)
 
     def call_function(self, target: Any, args: Any, kwargs: Any) -> Any:

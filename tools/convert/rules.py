@@ -15,7 +15,9 @@ COMPILED = "edgetpu-custom-op"
 MAPPED = {"ADD", "CONV_2D", "DEPTHWISE_CONV_2D", "LOGISTIC", "MUL", "PAD", "QUANTIZE"}
 MAPPED |= {"RELU", "RELU6", "RESHAPE"}
 MAPPED_WITHOUT_ACTIVATION = {"AVERAGE_POOL_2D", "CONCATENATION", "MAX_POOL_2D"}
-_RESIZE_DOUBT = "may stay on the CPU, by its size or its version"
+# Half-pixel centres make either resize version 3, which compilers 14.1 and 15.0 leave on the CPU.
+NEWEST_MAPPED_RESIZE = 2
+_RESIZE_DOUBT = "is of the kind that is mapped, unless the compiler finds it too large"
 DOUBTFUL = {
     "RESIZE_BILINEAR": _RESIZE_DOUBT,
     "RESIZE_NEAREST_NEIGHBOR": _RESIZE_DOUBT,
@@ -63,7 +65,9 @@ def _review(model: Any) -> Review:
         found.operations[name] += 1
         shape = _spelt(graph.tensors[operation.outputs[0]].shape)
         title = f"operation {number}, {name} version {code.version} to {shape},"
-        if name in DOUBTFUL:
+        if name.startswith("RESIZE_") and code.version > NEWEST_MAPPED_RESIZE:
+            found.faults.append(f"{title} would stay on the CPU, with all that follows it")
+        elif name in DOUBTFUL:
             found.doubts.append(f"{title} {DOUBTFUL[name]}")
         else:
             faults = _operation_faults(name, operation.builtinOptions)
