@@ -1,4 +1,6 @@
+import json
 import logging
+import os
 import sys
 import threading
 from itertools import islice
@@ -10,7 +12,7 @@ from appliance.devices.camera import picamera
 from appliance.devices.camera.factory import any_camera, open_camera
 from appliance.errors import ThereminError
 from appliance.settings.schema.camera import Camera
-from tests.fakes.picamera2 import USB_IDS
+from tests.fakes.picamera2 import TUNING_VARIABLE, USB_IDS
 
 ORANGE_BGR = (30, 120, 220)
 
@@ -186,3 +188,41 @@ def test_usb_cameras_that_libcamera_lists_are_not_taken_for_the_pi_camera(rig):
 def test_without_picamera2_the_hint_is_named(rig, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     assert "install.sh" in failure(device="pi")
+
+
+def test_modes_are_listed_without_buffers_so_that_a_zero_can_open_a_large_sensor(rig):
+    rig.contiguous_mb = 30  # four buffers of the largest mode take 60
+    with open_camera(Camera()) as camera:
+        assert round(rate_fps(camera)) == 120
+
+
+def test_out_of_memory_has_its_own_message(rig):
+    rig.contiguous_mb = 1
+    assert failure().startswith("The Pi camera is out of memory. Close other programs")
+
+
+def adaptive_contrast(opened):
+    return opened.find_tuning_algo(opened.tuning, "rpi.contrast")["ce_enable"]
+
+
+def test_nothing_that_adapts_to_the_picture_is_left_on_at_any_opening(rig):
+    for _ in range(2):
+        with open_camera(Camera()):
+            assert adaptive_contrast(rig.opened[-1]) == 0
+            assert rig.opened[-1].in_force["NoiseReductionMode"] == 0
+
+
+def test_an_owners_tuning_file_is_the_one_that_is_adapted(rig, monkeypatch, tmp_path):
+    own = {"version": 2.0, "own": True, "algorithms": [{"rpi.contrast": {}}]}
+    (tmp_path / "own.json").write_text(json.dumps(own))
+    monkeypatch.setenv(TUNING_VARIABLE, str(tmp_path / "own.json"))
+    with open_camera(Camera()):
+        assert (rig.opened[0].tuning["own"], adaptive_contrast(rig.opened[0])) == (True, 0)
+    assert os.environ[TUNING_VARIABLE] == str(tmp_path / "own.json")
+
+
+@pytest.mark.parametrize("files", [{}, {"imx296.json": 1, "imx296_mono.json": 1}])
+def test_a_camera_whose_tuning_file_is_not_known_opens_as_it_is(rig, files):
+    rig.model, rig.tuning_files = "imx296", files
+    with open_camera(Camera()):
+        assert adaptive_contrast(rig.opened[0]) == 1

@@ -236,3 +236,10 @@ def test_a_search_that_is_forbidden_says_so(nodes):
         fake.errors = {"enum_fmt": errno.EACCES}
     with pytest.raises(ThereminError, match="usermod -aG video"):
         open_camera(Camera())
+
+
+@pytest.mark.parametrize(("asked", "fps"), [(30, 30), (120, 60)])
+def test_a_frame_rate_that_is_set_keeps_the_size(cam, asked, fps):
+    cam.modes = {b"YUYV": {(640, 480): [30]}, b"MJPG": {(1280, 720): [60, 30]}}
+    with open_webcam(cam.path, fps=asked):
+        assert (cam.chosen, cam.fps) == ((b"MJPG", 1280, 720), fps)

@@ -4,7 +4,10 @@
 called, it catches up with the frames that have come by the rig's clock.
 """
 
+import errno
+import json
 import logging
+import math
 import os
 import sys
 import time
@@ -12,6 +15,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 import cv2
@@ -19,10 +23,11 @@ import numpy as np
 
 PI_ID = "/base/soc/i2c0mux/i2c@1/sensor@1a"
 USB_IDS = "/base/scb/pcie@7d500000/pci@0,0/usb@0,0-1.2:1.0-046d:0825", r"\_SB_.XHC-5:1.0-04f2:b6d9"
-LAG_FRAMES = 3
+LAG_FRAMES, RAW_BUFFERS = 3, 4
 CONTROL_S = 0.03  # however fast the frames come, the exposure is steered no more often than this
 TIMEOUT_S = 1.0  # after so long without a frame, libcamera cancels every request for good
-WHOLE = "ExposureTime", "FrameDurationLimits", "AfMode"
+WHOLE = "ExposureTime", "FrameDurationLimits", "AfMode", "NoiseReductionMode"
+TUNING_VARIABLE = "LIBCAMERA_RPI_TUNING_FILE"
 USUAL_AMOUNT = 16_000  # microseconds times gain, at which the scene in light 1 looks as drawn
 IMX708 = [
     ((1536, 864), 10, 120.13, (768, 432, 3072, 1728)),
@@ -85,16 +90,60 @@ class PiCameraRig:
     padding: int = 64  # bytes after each row
     batch: int = 1  # frames that picamera2's thread finds together, when it is kept waiting
     stamp_offset_s: float = 0
+    contiguous_mb: float = 256  # from which buffers are allocated
+    isp_fps: float = math.inf  # frames that come faster wait in the raw buffers, or are lost
+    # The installed files, and the ce_enable of each.
+    tuning_files: dict = field(default_factory=lambda: {f"{name}.json": 1 for name in SENSORS})
     clock: object = time
     opened: list = field(default_factory=list)
 
     def module(self):
         module = ModuleType("picamera2")
-        module.Picamera2 = type("Picamera2", (_Picamera2,), {"rig": self})
+        fields = {"rig": self, "_cm": _CameraManager(self)}
+        module.Picamera2 = type("Picamera2", (_Picamera2,), fields)
+        module.allocators = SimpleNamespace(Allocator=_Allocator)
         return module
 
     def install(self):
         sys.modules["picamera2"] = self.module()
+
+
+class _CameraManager:
+    """libcamera's, which reads the tuning file once, as it starts."""
+
+    def __init__(self, rig):
+        self._rig, self.running, self.tuning = rig, False, None
+
+    def start(self):
+        if not self.running:
+            self.reset()
+
+    def reset(self):
+        self.running = True
+        if named := os.environ.get(TUNING_VARIABLE):
+            self.tuning = json.loads(Path(named).read_text()) if os.path.exists(named) else None
+        else:
+            self.tuning = _tuning(self._rig.tuning_files.get(f"{self._rig.model}.json", 1))
+
+
+def _tuning(ce_enable):
+    return {
+        "version": 2.0,
+        "algorithms": [{"rpi.awb": {}}, {"rpi.contrast": {"ce_enable": ce_enable}}],
+    }
+
+
+class _Allocator:
+    """The base class, which allocates nothing."""
+
+    def allocate(self, rig, size_mb):
+        pass
+
+
+class _DmaAllocator(_Allocator):
+    def allocate(self, rig, size_mb):
+        if size_mb > rig.contiguous_mb:
+            raise OSError(errno.ENOMEM, os.strerror(errno.ENOMEM))
 
 
 class _Request:
@@ -138,13 +187,28 @@ class _Picamera2:
     def global_camera_info(cls):
         if "LIBCAMERA_LOG_LEVELS" not in os.environ:
             os.write(2, b"INFO Camera camera_manager.cpp:326 libcamera v0.5.2\n")
+        cls._cm.start()
         # Sorted as picamera2 sorts them, which misses USB cameras whose names lack "/usb".
         cameras = [("UVC", name) for name in cls.rig.usb_ids]
-        cameras += [(cls.rig.model, PI_ID)] if cls.rig.model else []
+        cameras += [(cls.rig.model, PI_ID)] if cls.rig.model and cls._cm.tuning else []
         listed = [{"Model": model, "Id": id_, "Num": n} for n, (model, id_) in enumerate(cameras)]
         return sorted(listed, key=lambda c: ("/usb" not in c["Id"], c["Id"]), reverse=True)
 
-    def __init__(self, camera_num=0):
+    @classmethod
+    def load_tuning_file(cls, name):
+        if os.path.isabs(name) and os.path.isfile(name):
+            return json.loads(Path(name).read_text())
+        if name not in cls.rig.tuning_files:
+            raise RuntimeError("Tuning file not found")
+        return _tuning(cls.rig.tuning_files[name])
+
+    @staticmethod
+    def find_tuning_algo(tuning, name):
+        return next(each for each in tuning["algorithms"] if name in each)[name]
+
+    def __init__(self, camera_num=0, tuning=None):
+        os.environ.pop(TUNING_VARIABLE, None)
+        os.environ.update({TUNING_VARIABLE: tuning} if tuning else {})
         rig, listed = self.rig, self.global_camera_info()
         if camera_num >= len(listed) and not rig.old:
             raise RuntimeError(f"No camera number {camera_num} found")
@@ -161,6 +225,7 @@ class _Picamera2:
         self.is_open, self.started, self.camera_config, self.mode = True, False, {}, None
         self.in_force, self._pending, self._jobs, self.completed_requests = {}, {}, [], []
         self.lent = 0  # requests that are not back with the sensor
+        self.allocator, self.tuning = _DmaAllocator(), self._cm.tuning
         rig.opened.append(self)
 
     @property
@@ -169,7 +234,7 @@ class _Picamera2:
             raise AttributeError("'NoneType' object has no attribute 'at'")
         for size, bits, _, _ in self._modes:
             sensor = {"output_size": size, "bit_depth": bits}
-            self.configure(self.create_preview_configuration(sensor=sensor))
+            self.configure(self.create_preview_configuration(raw={"size": size}, sensor=sensor))
         keys = "size", "bit_depth", "fps", "crop_limits"
         return [dict(zip(keys, mode, strict=True)) for mode in self._modes]
 
@@ -182,6 +247,7 @@ class _Picamera2:
             "FrameDurationLimits": (round(1e6 / fps), 77_208_384, None),
             "ExposureTime": (9, 77_208_145, 20_000),
             "AnalogueGain": (1.12, 16.0, 1.0),
+            "NoiseReductionMode": (0, 4, 0),
             "AwbEnable": (False, True, None),
             "ColourGains": (0.0, 32.0, None),
         }
@@ -191,7 +257,7 @@ class _Picamera2:
 
     def create_preview_configuration(self, main=(), raw=(), sensor=(), buffer_count=4):
         main = {"format": "XBGR8888", "size": (640, 480)} | dict(main)
-        return {"main": main, "sensor": dict(sensor), "buffer_count": buffer_count}
+        return {"main": main, "raw": raw, "sensor": dict(sensor), "buffer_count": buffer_count}
 
     def configure(self, config):
         if self.started:
@@ -209,7 +275,12 @@ class _Picamera2:
             granted = {"format": "NV12", "size": (640, 480)}
         pixel_bytes = {"NV12": 1, "XBGR8888": 4}.get(granted["format"], 3)
         granted["stride"] = granted["size"][0] * pixel_bytes + self.rig.padding
-        self.camera_config, self._pending = config | {"main": granted}, {}
+        frame_bytes = granted["stride"] * granted["size"][1]
+        if config["raw"]:
+            frame_bytes += math.prod(self.mode[0]) * self.mode[1] / 8
+        self.allocator.allocate(self.rig, config["buffer_count"] * frame_bytes / 1e6)
+        minimal = {"NoiseReductionMode": 3} if self._modes else {}  # the preview's default
+        self.camera_config, self._pending = config | {"main": granted}, minimal
 
     def camera_configuration(self):
         return self.camera_config
@@ -224,6 +295,8 @@ class _Picamera2:
             self._pending |= controls
 
     def start(self):
+        assert isinstance(self.allocator, _DmaAllocator), "there are no buffers"
+        self._raw_s, self._processed_s = deque(), 0
         self.started, self.in_force, self._pending = True, self._pending, {}
         self._started_s = self._last_s = self._heard_s = self.rig.clock.monotonic()
         self._steered_s, self._asked = 0, {}
@@ -266,7 +339,7 @@ class _Picamera2:
         assert not self._jobs, "a job that still waits would swallow a buffer"
         for request in self.completed_requests + (self._arrived if self.started else []):
             request.release()
-        self.is_open = self.started = False
+        self.is_open = self.started = self._cm.running = False
 
     def _frame_us(self):
         min_us = self.camera_controls["FrameDurationLimits"][0]
@@ -278,9 +351,15 @@ class _Picamera2:
             self._last_s = due_s
             if due_s - self._heard_s < TIMEOUT_S and not self.rig.hung(due_s - self._started_s):
                 self._heard_s = due_s
-                if self._queued:  # else it is lost
-                    self._steer(due_s)
-                    self._arrived.append(self._expose(due_s))
+                if len(self._raw_s) < RAW_BUFFERS:
+                    self._raw_s.append(due_s)
+                # The image processor takes the oldest.
+                while self._raw_s and self._processed_s <= due_s:
+                    read_out_s = self._raw_s.popleft()
+                    self._processed_s = max(self._processed_s, read_out_s) + 1 / self.rig.isp_fps
+                    if self._queued:  # else it is lost
+                        self._steer(due_s)
+                        self._arrived.append(self._expose(read_out_s))
             if len(self._arrived) >= self.rig.batch:
                 self.completed_requests += self._arrived
                 self._arrived = []

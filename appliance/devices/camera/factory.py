@@ -27,7 +27,7 @@ def open_camera(settings: Camera) -> AbstractContextManager[CameraStream]:
     if stat.S_ISCHR(kind):
         from appliance.devices.camera.webcam import open_webcam
 
-        return open_webcam(source, settings.mains_hz)
+        return open_webcam(source, settings.mains_hz, settings.fps)
     if stat.S_ISREG(kind):
         from appliance.devices.camera.replay import replay
         from appliance.media.video import read_video

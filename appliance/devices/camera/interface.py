@@ -37,6 +37,7 @@ class CameraStream(NamedTuple):
     # Call this about ten times a second with the latest frame and the hands' outlines. It steers
     # the exposure where the camera allows, and returns whether there is too little light.
     meter: Meter = _never_dark
+    remark: Callable[[], str] = str  # what has changed since `description`, to be added to it
 
 
 # An opener is called in the vision process, so it must be picklable.

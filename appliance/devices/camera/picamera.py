@@ -1,5 +1,6 @@
 """A Raspberry Pi camera through picamera2, which comes from apt and may be absent."""
 
+import errno
 import logging
 import math
 import os
@@ -13,6 +14,7 @@ from typing import Any
 
 from appliance.devices.camera.interface import CameraStream, Capture, NoCameraError
 from appliance.devices.camera.picamera_controls import PiCameraControls
+from appliance.devices.camera.picamera_tuning import open_with_fixed_contrast
 from appliance.devices.camera.pixel_formats import decode
 from appliance.devices.camera.sensor_modes import SensorMode, choose_mode, describe_modes
 from appliance.devices.camera.v4l2_modes import WANTED_PX, VideoMode
@@ -23,6 +25,10 @@ from appliance.vision.frame import Frame, working_size
 TIMEOUT_S, POLL_S = 1.5, 0.1  # a longer wait for a frame means that the camera has hung
 CLOSING_S = 1.0
 RIBBON_HINT = "Switch off, and seat its ribbon cable again at both ends."
+MEMORY_HINT = (
+    "Close other programs, set camera.mode to a smaller one, "
+    "or reserve more for it as docs/camera.md says."
+)
 # libcamera's name for a USB camera ends with its vendor and product.
 USB_ID = re.compile(r"/usb|-[0-9a-f]{4}:[0-9a-f]{4}$")
 # libcamera names the bits of a little-endian word, so its RGB888 holds the bytes B, G, R.
@@ -51,19 +57,17 @@ def find_pi_camera() -> int:
 
 @contextmanager
 def open_pi_camera(number: int, settings: Camera) -> Iterator[CameraStream]:
-    from picamera2 import Picamera2
-
     with ExitStack() as stack:
         with _translated_errors():
-            camera = Picamera2(number)
+            camera = open_with_fixed_contrast(number)
             stack.callback(_close, camera)
             model = camera.camera_properties.get("Model", "camera")
             # Only a raw sensor has modes to list. Listing them reconfigures it, so it comes first.
             raw = "ColorFilterArrangement" in camera.camera_properties
-            modes = describe_modes(model, camera.sensor_modes if raw else [])
+            modes = describe_modes(model, _sensor_modes(camera) if raw else [])
             sensor = choose_mode(modes, settings.mode) if modes else None
             picture = _configure(camera, sensor)
-            controls = PiCameraControls(camera, settings.mains_hz)
+            controls = PiCameraControls(camera, settings)
             camera.start()
         size = f"{picture.width_px}x{picture.height_px}"
         rate = f" at {1e6 / controls.frame_us:.0f} fps" if controls.frame_us else ""
@@ -73,7 +77,19 @@ def open_pi_camera(number: int, settings: Camera) -> Iterator[CameraStream]:
             _captures(camera, picture, controls),
             f"{model} {sensor.size if sensor else size}",
             controls.meter,
+            lambda: controls.rate.remark,
         )
+
+
+def _sensor_modes(camera: Any) -> Any:
+    """picamera2 configures each mode to list it. The buffers of the largest can exhaust a Zero."""
+    from picamera2 import allocators
+
+    real, camera.allocator = camera.allocator, allocators.Allocator()  # which allocates nothing
+    try:
+        return camera.sensor_modes
+    finally:
+        camera.allocator = real
 
 
 def _configure(camera: Any, sensor: SensorMode | None) -> VideoMode:
@@ -116,8 +132,9 @@ def _captures(camera: Any, picture: VideoMode, controls: PiCameraControls) -> It
                 # Dropped frames have no sequence numbers, so they are counted from the timestamps.
                 frame_us = metadata.get("FrameDuration", controls.frame_us)
                 frames = (time_s - last_s) * 1e6 / frame_us if frame_us and last_s > 0 else 1
-                last_s, controls.metadata = time_s, metadata
-                yield Capture(Frame(time_s, bgr), received_s, max(0, round(frames) - 1))
+                last_s, controls.metadata, dropped = time_s, metadata, max(0, round(frames) - 1)
+                controls.rate.count(time_s, dropped)
+                yield Capture(Frame(time_s, bgr), received_s, dropped)
 
 
 def _next_request(camera: Any) -> Any:
@@ -155,6 +172,8 @@ def _translated_errors() -> Iterator[None]:
         yield
     except (RuntimeError, OSError, IndexError) as error:  # IndexError: gone, in older versions
         cause = str(error.__cause__ or error.__context__ or error).rstrip(".")
+        if os.strerror(errno.ENOMEM) in cause or "failed to allocate" in cause:
+            raise ThereminError(f"The Pi camera is out of memory. {MEMORY_HINT}") from error
         raise ThereminError(
             f"Cannot use the Pi camera: {cause}. "
             "Close any program that is using it, and check its ribbon cable."

@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fcntl import ioctl
+from fractions import Fraction
 from glob import glob
 from pathlib import Path
 from time import monotonic
@@ -54,14 +55,18 @@ def find_webcam() -> Path | None:
 
 
 @contextmanager
-def open_webcam(path: Path, mains_hz: int = 0) -> Iterator[CameraStream]:
+def open_webcam(path: Path, mains_hz: int = 0, fps: int | str = "auto") -> Iterator[CameraStream]:
+    """No queue builds up behind a slow reader here, so "auto" stays at the fastest rate."""
     with ExitStack() as stack:
         with _translated_errors(path):
             fd = stack.enter_context(_opened(path))
             info = _capabilities(fd)
             if not _captures_video(info):
                 raise not_a_camera(str(path))
-            mode = set_mode(fd, _choose(fd, path))
+            mode = _choose(fd, path)
+            if isinstance(fps, int):  # the size is kept, since a calibration is tied to it
+                mode = mode._replace(fps=min(mode.fps, Fraction(fps)))
+            mode = set_mode(fd, mode)
             stream = stack.enter_context(streaming(fd))
             # This keeps auto-exposure from lowering the frame rate.
             stack.enter_context(_control(fd, v4l2.V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0))

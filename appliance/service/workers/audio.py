@@ -22,7 +22,7 @@ from appliance.service.workers.sound_tap import SoundTap
 from appliance.sound.accompaniment.mixer import Accompaniment
 from appliance.sound.channels import audience
 from appliance.sound.renderer import Renderer
-from appliance.system.priority import ask_for_real_time
+from appliance.system.priority import ask_for_real_time, stay_in_memory
 from appliance.system.signals import StopFlag
 
 # This is below the kernel's interrupt threads (50), which deliver the card's wake-ups.
@@ -41,6 +41,7 @@ def run(
 ) -> None:
     # This comes before the card is opened, so that an ALSA plugin's threads inherit the priority.
     real_time = ask_for_real_time(REAL_TIME_PRIORITY)
+    stay_in_memory()  # one page read back from swap takes longer than the card's whole buffer
     gc.collect()
     gc.freeze()  # later collections then have almost nothing to walk
     loop = DeviceLoop(stop, reports, orders, first)

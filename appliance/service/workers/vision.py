@@ -21,7 +21,8 @@ from appliance.service.ipc.messages import Glimpse, Latency, Tracked, VisionOrde
 from appliance.service.workers.device_loop import DeviceLoop
 from appliance.service.workers.gesture_thread import LiveGestures
 from appliance.service.workers.view_tap import ViewTap
-from appliance.system.priority import raise_priority
+from appliance.settings.schema import Settings
+from appliance.system.priority import raise_priority, running_threads
 from appliance.system.rate_limit import RateLimiter
 from appliance.system.signals import StopFlag
 
@@ -45,14 +46,18 @@ def run(
 
     def use_camera() -> None:
         settings = loop.orders.settings
+        with open_camera(settings.camera) as camera:
+            # Every frame passes through the camera library's threads on its way to the tracker.
+            raise_priority(*running_threads())
+            track(settings, camera)
+
+    def track(settings: Settings, camera: CameraStream) -> None:
         with (
-            open_camera(settings.camera) as camera,
             closing(CoralOrCpuNetwork(settings.vision)) as network,
             Follower(settings, threaded=True, network=network) as follower,
             closing(LiveGestures(settings, gesture_store)) as live_gestures,
             closing(ViewTap(views)) as tap,
         ):
-            raise_priority()
             vision = _VisionLoop(loop, camera, network, follower, live_gestures, tap)
             vision.watch(to_audio, to_outputs, gestures, glimpses)
 
@@ -135,6 +140,7 @@ class _VisionLoop:
         follower = self.follower
         report.time_s, report.cpu_s = now_s, time.process_time()
         report.motion, report.hands = motion, hands.count
+        report.camera = self.camera.description + self.camera.remark()
         report.network = self.network.where
         report.network_runs, report.network_cpu_s = follower.network_runs, follower.network_cpu_s
         report.too_dark = self.camera.meter(frame, hands.outlines_px)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 from msgspec.structs import fields
@@ -48,7 +48,14 @@ class Key:
 
         A tuple holds numbers. A sequence of names is given as list.
         """
-        return {list if it == tuple[str, ...] else get_origin(it) or it for it in self._members}
+        bare = (get_args(m)[0] if get_origin(m) is Annotated else m for m in self._members)
+        return {list if it == tuple[str, ...] else get_origin(it) or it for it in bare}
+
+    @property
+    def bounds(self) -> msgspec.Meta:
+        """A number that shares its key with words has its own, since a union can take none."""
+        own = (get_args(member)[1] for member in self._members if get_origin(member) is Annotated)
+        return next(own, self.meta)
 
     @cached_property
     def choices(self) -> tuple[str, ...]:
@@ -86,7 +93,7 @@ class Key:
         if self.kinds & {int, float}:
             number = "a whole number" if int in self.kinds else "a number"
             unit = self.unit and f" ({self.unit})"
-            ways.append(f"{number} from {self.meta.ge:g} to {self.meta.le:g}{unit}")
+            ways.append(f"{number} from {self.bounds.ge:g} to {self.bounds.le:g}{unit}")
         ways += [message for kind, message in _KIND_DESCRIPTIONS if kind in self.kinds]
         return " or ".join(filter(None, (", ".join(ways[:-1]), ways[-1])))
 

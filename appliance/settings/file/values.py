@@ -83,8 +83,9 @@ def _converted(key: Key, value: object) -> object:
             return names
     if key.kinds & {int, float}:
         number = _number(value, key.unit)
-        assert key.meta.ge is not None and key.meta.le is not None
-        if key.meta.ge <= number <= key.meta.le and (float in key.kinds or number.is_integer()):
+        low, high = key.bounds.ge, key.bounds.le
+        assert low is not None and high is not None
+        if low <= number <= high and (float in key.kinds or number.is_integer()):
             return number if float in key.kinds else int(number)
     if str in key.kinds:
         return _text(value)

@@ -1,9 +1,9 @@
 """Settings of the camera."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from appliance.errors import SettingError
 from appliance.settings.schema.annotations import about, about_field
@@ -27,6 +27,15 @@ class Camera(Struct, frozen=True):
         about(
             'The Pi camera\'s sensor mode, as "1536x864", or with a bit depth as "1640x1232:8". '
             '"auto" takes the fastest that sees at least 60 degrees, else the widest.'
+        ),
+    ] = "auto"
+    fps: Annotated[
+        Annotated[int, Meta(ge=15, le=120)] | Literal["auto"],
+        about(
+            'The frame rate to ask for, if the camera can go that fast. "auto" starts a Pi camera '
+            "at what the board should sustain and lowers that while frames are lost, and runs a "
+            "webcam at its fastest.",
+            "fps",
         ),
     ] = "auto"
     mains_hz: Annotated[

@@ -1,8 +1,8 @@
 """Settings of the sound card."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from appliance.settings.schema.annotations import about
 
@@ -31,3 +31,12 @@ class Sound(Struct, frozen=True):
         ),
     ] = 64
     ceiling_db: Annotated[float, about("The peak level at full volume.", "dBFS", -60, 0)] = -12.0
+    card_level_db: Annotated[
+        Annotated[float, Meta(ge=-60, le=0)] | Literal["auto", "keep"],
+        about(
+            "The sound card's own mixer level. A number is applied, and the card unmuted, whenever "
+            'it opens. "auto" sets only a card on the box that has never been set up, to -6. '
+            '"keep" never touches the mixer.',
+            "dB",
+        ),
+    ] = "auto"
