@@ -24,9 +24,9 @@ def doctor(source: Source) -> None:
     for line in (*versions(), ""):
         say_row("", line)
     problems = 0
-    for severity, subject, message in examine(source):
-        say_row(f"{severity.value:<8}{subject:<14}", message)
-        problems += severity == Severity.PROBLEM
+    for finding in examine(source):
+        say_row(finding.label, finding.message)
+        problems += finding.severity == Severity.PROBLEM
     say("", f"{counted(problems, 'problem')} found." if problems else "No problems found.")
     if problems:
         raise click.exceptions.Exit(1)

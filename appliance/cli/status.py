@@ -71,6 +71,7 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
         yield "Network", f"{now.network}, {figures.network_hz:.0f} times a second"
     yield "Sound", now.sound or "not open"
     if now.sound:
+        yield "Mixer", str(now.mixer or "not read")
         priority = "real-time" if now.real_time else "ordinary"
         yield "Underruns", f"{figures.underruns}, at {priority} priority"
     if now.camera and now.sound:

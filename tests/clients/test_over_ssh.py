@@ -11,11 +11,15 @@ import cv2
 import numpy as np
 import pytest
 import soundfile
+from msgspec.structs import replace
 
 from appliance.clients.doctor import host, probes
+from appliance.clients.doctor.findings import Severity
 from appliance.devices import board
+from appliance.devices.audio.mixer import MixerReading
 from appliance.media.annotate import PITCH_BGR
 from appliance.service.control.protocol import Fault, Figures, Gesture, Subsystem
+from appliance.service.supervisor.mixer_manager import MUTED
 from appliance.storage.paths import BOX, app_paths
 from tests.fakes.control_socket import PLAYING, scripted, status, view
 from tests.support.audio_capture import cents_of_cycles
@@ -165,3 +169,33 @@ def test_doctor_gives_up_on_a_device_that_hangs(theremin, monkeypatch):
     monkeypatch.setattr(probes, "TIMEOUT_S", 1)
     with scripted(PLAYING, view(0), LATER):
         assert "hung" in problems(theremin("doctor", "--set", "vision.model=model").out)["runtime"]
+
+
+def test_status_and_doctor_give_the_cards_own_level(theremin):
+    with scripted(
+        quiet := status(mixer=MixerReading(-20, False)), view(0), replace(quiet, uptime_s=103.0)
+    ):
+        assert "-20 dB, not muted" in theremin("status").out
+        assert json.loads(theremin("status", "--json").out)["mixer"]["level_db"] == -20
+        assert re.search("note +mixer +-20 dB.*sound.card_level_db", theremin("doctor").out)
+    faults = (Fault(Subsystem.SOUND, MUTED, 0),)
+    with scripted(
+        PLAYING, view(0), status(uptime_s=103.0, mixer=MixerReading(0, True), faults=faults)
+    ):
+        assert problems(theremin("doctor").out).keys() == {"mixer"}
+
+
+def test_doctor_notes_a_slow_governor_only_under_the_service(monkeypatch, tmp_path):
+    monkeypatch.setattr(board, "CPUFREQ", tmp_path)
+    assert host.governor(service_runs=True).severity == Severity.OK
+    (tmp_path / "policy0").mkdir()
+    for name, severity in ("performance", Severity.OK), ("ondemand", Severity.NOTE):
+        (tmp_path / "policy0/scaling_governor").write_text(f"{name}\n")
+        assert host.governor(service_runs=True).severity == severity
+        assert host.governor(service_runs=False) == (Severity.OK, "CPU governor", name)
+
+
+def test_doctor_notes_a_board_that_is_short_of_memory(monkeypatch, tmp_path):
+    monkeypatch.setattr(board, "MEMINFO", tmp_path / "meminfo")
+    board.MEMINFO.write_text("MemTotal:  427000 kB\nMemAvailable:  20000 kB\nCmaTotal: 262144 kB\n")
+    assert host.memory().message.startswith("Only 20 of 437 MB available, and 268 MB reserved")

@@ -78,7 +78,7 @@ def test_nothing_to_play_on(box):
     with pytest.raises(ThereminError, match="Plug in a USB sound card"):
         choose("auto", None)  # not even the lists are there
     box("vc4hdmi0", "vc4hdmi1", "C920")
-    with pytest.raises(ThereminError, match="No sound output"):
+    with pytest.raises(ThereminError, match=r"No sound output.*install.sh --dac"):
         choose("auto", "vc4hdmi0")
 
 

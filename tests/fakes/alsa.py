@@ -28,7 +28,7 @@ class _Pcm:
         if self.alsa.refusal:
             raise self.alsa.ALSAAudioError(f"{self.alsa.refusal} [{device}]")
         asked = {"rate": rate, "channels": channels, "period_size": periodsize}
-        self._info = asked | {"format_name": "S16_LE"} | self.alsa.granted
+        self._info = asked | {"format_name": "S16_LE", "card_no": -1} | self.alsa.granted
         self._info["buffer_size"] = periods * self._info["period_size"]
         self.room = self._info["period_size"]
         self.blocks = []  # the first channel of each write; None marks an underrun

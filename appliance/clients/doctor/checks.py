@@ -34,6 +34,7 @@ def examine(source: Source) -> Iterator[Finding]:
 
 
 def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterator[Finding]:
+    service_runs = False
     try:
         with connected() as client:
             watched = running_service.watch(client)
@@ -46,6 +47,7 @@ def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterat
     except ThereminError as error:
         yield problem("service", f"{error} The devices were not checked.")
     else:
+        service_runs = watched.last.as_service and app_paths() == BOX
         starter = "the service" if watched.last.as_service else "`theremin play`"
         yield ok("service", f"{starter} is running, in the state {watched.last.state}")
         yield from running_service.devices(watched, settings)
@@ -55,6 +57,8 @@ def _findings(source: Source, settings: Settings, mistake: str | None) -> Iterat
     yield host.permissions()
     yield from host.stored_state()
     yield host.disk()
+    yield host.memory()
+    yield host.governor(service_runs)
     yield host.board()
 
 

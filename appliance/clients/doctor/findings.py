@@ -3,10 +3,12 @@
 from enum import Enum
 from typing import NamedTuple
 
+from appliance.devices.audio.mixer import MixerReading
 from appliance.devices.coral.bus import find_coral
 from appliance.settings.schema import Settings
 
 PLAYABLE_FPS, GOOD_FPS = 24, 50  # below 30 and 60, to allow for the error of a short count
+QUIET_DB = -18
 
 
 class Severity(Enum):
@@ -19,6 +21,10 @@ class Finding(NamedTuple):
     severity: Severity
     subject: str
     message: str  # includes a hint, unless the severity is OK
+
+    @property
+    def label(self) -> str:
+        return f"{self.severity.value:<8}{self.subject:<14}"
 
 
 def ok(subject: str, message: str) -> Finding:
@@ -41,9 +47,9 @@ def frame_rate(fps: float, dropped_per_s: float = 0) -> Finding:
     message = f"{fps:.0f} a second"
     if dropped_per_s > 0.2 * fps:
         message += f", and {dropped_per_s:.0f} dropped"
-        hint = "The computer cannot keep up: close other programs, or lower vision.network_hz."
+        hint = "The computer cannot keep up: close other programs, or lower camera.fps."
     else:
-        hint = "Add light, set camera.mains_hz to 0, or use a camera that gives 60 or more."
+        hint = "Add light, raise camera.fps, set camera.mains_hz to 0, or use a faster camera."
     if fps < PLAYABLE_FPS:
         return problem("frame rate", f"{message}, which is too few to play well. {hint}")
     if fps < GOOD_FPS:
@@ -61,6 +67,17 @@ def light(room: float, hands: float | None, too_dark: bool) -> Finding:
         hint = "Uncover the lens, or aim a lamp at the hands."
         return problem("light", f"Too dark: {message}. {hint}")
     return ok("light", message)
+
+
+def mixer(reading: MixerReading | None) -> Finding:
+    hint = "`theremin config set sound.card_level_db -6` sets it whenever the card opens."
+    if reading is None:
+        return ok("mixer", "not read: a sound server has the volume, or amixer is missing")
+    if reading.muted:
+        return problem("mixer", f"{reading}, so nothing is heard. {hint}")
+    if (reading.level_db or 0) < QUIET_DB:
+        return note("mixer", f"{reading}. If that is too quiet: {hint}")
+    return ok("mixer", str(reading))
 
 
 def coral(where: str, settings: Settings) -> Finding:

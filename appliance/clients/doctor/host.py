@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from appliance.clients.doctor.findings import Finding, note, ok, problem
-from appliance.devices.board import UNDER_VOLTAGE, health
+from appliance.devices.board import UNDER_VOLTAGE, governors, health, memory_mb
 from appliance.service.supervisor.saved_state import SavedState
 from appliance.storage.paths import BOX, NAME, app_paths
 
@@ -23,6 +23,7 @@ PACKAGES = (
 )
 HOT_C = 80  # a Pi begins to throttle at this temperature
 MIN_FREE_MB = 100
+MIN_MEMORY_MB = 40
 
 
 def versions() -> Iterator[str]:
@@ -96,6 +97,27 @@ def disk() -> Finding:
     if free_mb < MIN_FREE_MB:
         return problem("disk", f"Only {free_mb} MB is free. Remove takes from {app_paths().takes}.")
     return ok("disk", f"{free_mb} MB free")
+
+
+def memory() -> Finding:
+    sizes_mb = memory_mb()
+    message = f"{sizes_mb['MemAvailable']:.0f} of {sizes_mb['MemTotal']:.0f} MB available"
+    if sizes_mb.get("CmaTotal"):
+        message += f", and {sizes_mb['CmaTotal']:.0f} MB reserved for the camera and the display"
+    if sizes_mb["MemAvailable"] < MIN_MEMORY_MB:
+        return note("memory", f"Only {message}. Close other programs, or use the Lite system.")
+    return ok("memory", message)
+
+
+def governor(service_runs: bool) -> Finding:
+    names = ", ".join(governors())
+    if service_runs and names not in ("", "performance"):
+        return note(
+            "CPU governor",
+            f"{names}, which slows the clock between frames. Something has changed it since the "
+            "service set performance. Run `sudo systemctl restart theremin`.",
+        )
+    return ok("CPU governor", names or "none: the clock is fixed")
 
 
 def board() -> Finding:

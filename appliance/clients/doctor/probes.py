@@ -65,6 +65,7 @@ def _camera(settings: Settings) -> list[Finding]:
 def _sound(settings: Settings) -> list[Finding]:
     import numpy as np
 
+    from appliance.devices.audio.mixer import read_mixer
     from appliance.devices.audio.sound_cards import choose
     from appliance.devices.audio.speaker import open_speaker
 
@@ -75,7 +76,11 @@ def _sound(settings: Settings) -> list[Finding]:
         for _ in range(speaker.mode.buffer_frames // len(silence) + 1):
             if speaker.wait() is None or not speaker.write(silence):
                 speaker.prefill()
-    return [ok("sound", f"{speaker.mode} ({card.kind})")]
+    reading = None
+    if speaker.mode.card_number >= 0:
+        with suppress(ThereminError):
+            reading = read_mixer(speaker.mode.card_number).reading
+    return [ok("sound", f"{speaker.mode} ({card.kind})"), findings.mixer(reading)]
 
 
 def _buttons(settings: Settings) -> list[Finding]:

@@ -7,6 +7,7 @@ from appliance.clients.doctor import findings
 from appliance.clients.doctor.findings import Finding, note, ok, problem
 from appliance.service.control.client import Client
 from appliance.service.control.protocol import FrameView, Status, Subsystem
+from appliance.service.supervisor.mixer_manager import MUTED
 from appliance.settings.schema import Settings
 
 WATCH_S, LONGEST_START_S = 2.0, 15.0
@@ -39,13 +40,14 @@ def watch(client: Client) -> ServiceSample:
 def devices(watched: ServiceSample, settings: Settings) -> Iterator[Finding]:
     status = watched.last
     for part, description in ((Subsystem.CAMERA, status.camera), (Subsystem.SOUND, status.sound)):
-        if description and not watched.fault(part):
+        if description and watched.fault(part) in (None, MUTED):  # the mixer has its own line
             yield ok(part.value, description)
         else:
             yield problem(part.value, watched.fault(part) or "It has not opened. Try again soon.")
         if part == Subsystem.CAMERA:
             yield from _picture(watched)
     if status.sound:
+        yield findings.mixer(status.mixer)
         yield _underruns(watched)
     if status.muted:
         yield note("mute", "It is muted. Run `theremin unmute`, or press the mute button.")

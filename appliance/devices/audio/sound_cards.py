@@ -9,6 +9,7 @@ from appliance.storage.paths import BOX, app_paths
 
 ASOUND, SYS_CLASS = Path("/proc/asound"), Path("/sys/class")
 JACK, HDMI = "headphone jack", "HDMI"
+DAC_HINT = "An I2S board needs `sudo ./install.sh --dac NAME`: see docs/box.md."
 # " 1 [vc4hdmi0       ]: vc4-hdmi - vc4-hdmi-0" gives the number, the id and the driver.
 _CARD = re.compile(r"^ ?(\d+) \[(\S+) *\]: (.*?) - ", re.MULTILINE)
 # "01-00: USB Audio : USB Audio : playback 1 : capture 1" gives the card and its device.
@@ -29,7 +30,8 @@ def choose(device: str, remembered: str | None) -> Card:
     cards = playback_cards()
     if not cards:
         raise ThereminError(
-            "No sound output was found. Plug in a USB sound card, or an HDMI display with speakers."
+            "No sound output was found. Plug in a USB sound card, or an HDMI display with "
+            f"speakers. {DAC_HINT}"
         )
     return min(cards, key=lambda card: (_rank(card), card.name != remembered))
 
@@ -44,6 +46,10 @@ def playback_cards() -> list[Card]:
         if int(number) in first_devices
     ]
     return sorted((card for card in cards if card.kind != HDMI or _has_display(card)), key=_rank)
+
+
+def card_id(number: int) -> str:
+    return (ASOUND / f"card{number}/id").read_text().strip()
 
 
 def _card(number: int, name: str, driver: str, first_device: int) -> Card:

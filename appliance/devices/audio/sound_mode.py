@@ -10,6 +10,7 @@ class SoundMode(NamedTuple):
     format_name: str
     period_frames: int
     buffer_frames: int
+    card_number: int  # negative where a sound server or another plugin stands in for a card
 
     @property
     def period_s(self) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.devices.audio import pcm_format
-from appliance.devices.audio.sound_cards import playback_cards
+from appliance.devices.audio.sound_cards import DAC_HINT, playback_cards
 from appliance.devices.audio.sound_mode import SoundMode
 from appliance.errors import ThereminError
 
@@ -132,7 +132,7 @@ def _granted(device: str, info: dict[str, Any]) -> SoundMode:
             f"Sound device {device!r} takes only {info['format_name']} samples. "
             "Set sound.device to its plughw: or hdmi: name from `aplay -L`."
         )
-    keys = "rate", "channels", "format_name", "period_size", "buffer_size"
+    keys = "rate", "channels", "format_name", "period_size", "buffer_size", "card_no"
     return SoundMode(device, *(info[key] for key in keys))
 
 
@@ -154,7 +154,8 @@ def _refusal(device: str, cause: str) -> ThereminError:
         )
     else:
         hint = (
-            "No sound card was found. Plug one in, or set sound.device to a name from `aplay -L`."
+            "No sound card was found. Plug one in, or set sound.device to a name from `aplay -L`. "
+            f"{DAC_HINT}"
         )
     return ThereminError(f"Cannot open sound device {device!r}: {cause}. {hint}")
 

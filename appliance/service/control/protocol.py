@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from appliance.calibration.geometry import Progress
 from appliance.commands import Command
+from appliance.devices.audio.mixer import MixerReading
 from appliance.practice.progress import LessonProgress
 from appliance.settings.schema import Settings
 
@@ -172,6 +173,7 @@ class Status(Struct, frozen=True, tag=True):
     pedal: Pedal | None = None
     pair_presses: int = 0  # a phone that is waiting is paired when this rises
     take_stops: int = 0  # a client that records must finish when this rises
+    mixer: MixerReading | None = None  # None without a card of its own, as on a sound server
 
 
 class FrameView(Struct, frozen=True, tag="View"):

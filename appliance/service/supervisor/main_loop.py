@@ -22,6 +22,7 @@ from appliance.service.supervisor import status
 from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.faults import Faults
 from appliance.service.supervisor.instance_lock import instance_lock
+from appliance.service.supervisor.mixer_manager import MixerManager
 from appliance.service.supervisor.panel_manager import PanelManager
 from appliance.service.supervisor.pedals import Pedals
 from appliance.service.supervisor.practice_control import PracticeControl
@@ -75,8 +76,10 @@ class Supervisor:
         self._reloader = reloader = SettingsReloader(source, self._saved, as_service)
         last_good = (self._saved.last_good.value if as_service else None) or LastGood({})
         self._recorder = stack.enter_context(closing(Recorder(where.takes, self._client_takes)))
+        self._mixer = MixerManager(self._saved, on_box=as_service and where == BOX)
+        stack.callback(self._mixer.close)
         self.workers = workers = WorkerGroup(
-            stack, camera, where.gestures, last_good, reloader.last_ceiling_db
+            stack, camera, self._mixer, where.gestures, last_good, reloader.last_ceiling_db
         )
         preset = source.preset and find_preset(source.preset, reloader.presets)
         self._practice = practice = stack.enter_context(
@@ -165,6 +168,7 @@ class Supervisor:
             progress=handler.progress,
             gesture=self._gesture,
             practice=self._practice.status,
+            mixer=self._mixer.reading,
             set_list=songs,
             song=handler.song if songs else None,
             midi_in=status.text(self._pedals.description),
@@ -250,7 +254,7 @@ class Supervisor:
         )
         misfit = vision and not vision.calibration_fits
         for part, message in {
-            Subsystem.SOUND: workers.sound_fault,
+            Subsystem.SOUND: workers.sound_fault or self._mixer.problem,
             Subsystem.CAMERA: workers.camera_fault,
             Subsystem.SETTINGS: self._reloader.problem or next(filter(None, fallbacks), None),
             Subsystem.STORAGE: saved.problem or saved.choices.damage,

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from appliance.calibration.geometry import Calibration
+from appliance.devices.audio.card_level import CardHistory
 from appliance.errors import ThereminError
 from appliance.settings.editing.backups import SettingsHistory
 from appliance.settings.file.presets import PLAIN
@@ -91,6 +92,7 @@ class SavedState:
         self.reset_calibration = StoredFile(reset, Calibration, again, like=in_use)
         self.choices = StoredFile(folder / "choices.json", Choices, CHOOSE_AGAIN)
         self.last_good = StoredFile(folder / "last-good-settings.json", LastGood, "", config)
+        self.sound_cards = StoredFile(folder / "sound-cards.json", CardHistory, "")
         self.played = StoredSettingsText(SettingsHistory(config, places))
         self.problem: str | None = None
         self._limiter = RateLimiter(30, 0.5)  # a stuck button must not wear out the SD card
@@ -109,6 +111,7 @@ class SavedState:
             self.reset_calibration,
             self.calibration,
             self.choices,
+            self.sound_cards,
             self.played,
             self.last_good,
         )

@@ -17,6 +17,7 @@ from appliance.service.ipc.device_settings import with_camera_of, with_card_of, 
 from appliance.service.ipc.track_memory import new_track_memory
 from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.device_fallback import DeviceFallback
+from appliance.service.supervisor.mixer_manager import MixerManager
 from appliance.service.supervisor.saved_state import LastGood
 from appliance.service.supervisor.worker_monitor import WorkerMonitor
 from appliance.settings.schema import outputs
@@ -32,6 +33,7 @@ class WorkerGroup:
         self,
         stack: ExitStack,
         open_camera: CameraOpener,
+        mixer: MixerManager,
         gesture_store: Path,
         last_good: LastGood,
         heard_db: float,
@@ -78,6 +80,7 @@ class WorkerGroup:
         self.camera_fallback = DeviceFallback(with_camera_of, last_good.camera)
         self.card_fallback = DeviceFallback(with_card_of, last_good.sound)
         self.card: Card | None = None
+        self._mixer = mixer
         self._no_card: str | None = None
         self._asked_for: str | None = None
         self._ticks = 0
@@ -105,11 +108,12 @@ class WorkerGroup:
             self._choose_card(settings.sound.device, handler.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
         lean = without_gestures(settings)
+        silent = muted or self._mixer.holds_back(settings.sound)
         arrangement = handler.practice.arrangement
         self.audio.order(
             self.card
             and messages.AudioOrders(
-                lean, self.card.device, muted, handler.cues, tapped, self._heard_db, arrangement
+                lean, self.card.device, silent, handler.cues, tapped, self._heard_db, arrangement
             )
         )
         self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)
@@ -126,6 +130,8 @@ class WorkerGroup:
             monitor.tick(waited_s)
         self.camera_fallback.follow(self.vision, handler.settings)
         self.card_fallback.follow(self.audio, handler.settings)
+        open_card = self.audio.report if self.card_fallback.working else None
+        self._mixer.tick(waited_s, open_card, (self.audio.orders or handler).settings.sound)
         self._follow_ceiling(handler.settings.sound.ceiling_db, waited_s)
         self._ticks += 1
         if self._ticks % CARD_TICKS == 0:
