@@ -22,11 +22,13 @@ STEADY_S=5
 
 usage() {
   cat <<END
-Usage: sudo ./install.sh [--coral | --uninstall]
+Usage: sudo ./install.sh [--coral] [--dac NAME]
+       sudo ./install.sh --uninstall
 
 Installs the theremin as a service, or upgrades it. Settings and calibration are kept.
   --coral      Also let it use a USB Coral, and say what is left to do for one.
-  --uninstall  Remove the service and the command.
+  --dac NAME   Also set up an I2S sound board, from the list in docs/box.md. none removes it.
+  --uninstall  Remove the service, the command and the sound board's setup.
 END
 }
 
@@ -55,6 +57,13 @@ check_control() {
   flock --nonblock "$lock" || refuse "Another install.sh is running. Wait for it to end."
 }
 
+load_source() {
+  [[ -e $SOURCE/systemd/dac.sh ]] ||
+    refuse "install.sh needs the rest of the source beside it. Run it in a clone of the project."
+  # shellcheck source=systemd/dac.sh
+  . "$SOURCE/systemd/dac.sh"
+}
+
 check_space() {
   local free_mb
   [[ -w /opt && -w /etc ]] || refuse "The system is read-only. Make it writable, and try again."
@@ -70,7 +79,7 @@ is_installed() {
 # Only what is missing, since a newer library under the working release could not be rolled back.
 install_packages() {
   local package missing=() wanted=()
-  for package in gcc libc6-dev libasound2-dev passwd "$@" \
+  for package in alsa-utils gcc libc6-dev libasound2-dev passwd "$@" \
     python3-{dev,numpy,pip,setuptools,wheel,picamera2,lgpio}; do
     is_installed "$package" || missing+=("$package")
   done
@@ -123,6 +132,7 @@ build() {
   /usr/bin/python3 -m venv --system-site-packages --without-pip "$release"
   mkdir -p "$scratch/models"
   cp "$SOURCE"/systemd/{requirements.txt,self_test.py} "$release"
+  install --mode 755 "$SOURCE/systemd/governor.sh" "$release"
   if cmp --silent {"$CURRENT","$release"}/requirements.txt && passes_self_test "$CURRENT" 2>/dev/null; then
     echo "Keeping the libraries, which have not changed."
     cp --archive --link "$CURRENT/lib/." "$release/lib"
@@ -265,8 +275,8 @@ install_or_upgrade() {
   local coral_packages=("$@")
   check_platform
   check_control
-  [[ -e $SOURCE/systemd/theremin.service ]] ||
-    refuse "install.sh needs the rest of the source beside it. Run it in a clone of the project."
+  load_source
+  [[ ! -v dac ]] || check_dac "$dac"
   tidy
   check_space
   grep --quiet --no-messages "Raspberry Pi" /proc/device-tree/model ||
@@ -290,6 +300,9 @@ install_or_upgrade() {
 
 uninstall() {
   check_control
+  load_source
+  check_dac none
+  set_dac none
   if [[ -e $UNIT ]]; then
     systemctl --quiet disable --now theremin
   fi
@@ -307,14 +320,31 @@ uninstall() {
   fi
 }
 
-case "$*" in
-  "") install_or_upgrade ;;
-  --coral)
-    install_or_upgrade libusb-1.0-0
+install_with_options() {
+  local coral_packages=()
+  while (($#)); do
+    case $1 in
+      --coral) coral_packages=(libusb-1.0-0) ;;
+      --dac=*) dac=${1#*=} ;;
+      --dac)
+        (($# > 1)) || refuse "--dac needs a board's name, such as pcm5102. docs/box.md lists them."
+        dac=$2
+        shift
+        ;;
+      *) refuse "install.sh takes --coral and --dac NAME, or --uninstall, or nothing. See --help." ;;
+    esac
+    shift
+  done
+  install_or_upgrade "${coral_packages[@]}"
+  if ((${#coral_packages[@]})); then
     set_up_coral
     say_coral_steps
-    ;;
+  fi
+  [[ ! -v dac ]] || set_dac "$dac"
+}
+
+case "$*" in
   --uninstall) uninstall ;;
   -h | --help) usage ;;
-  *) refuse "install.sh takes --coral or --uninstall, or nothing. See --help." ;;
+  *) install_with_options "$@" ;;
 esac

@@ -87,6 +87,8 @@ def install(*arguments, architecture="arm64"):
         ([], "armhf", "64-bit Raspberry Pi OS"),
         (["--coral"], "armhf", "64-bit Raspberry Pi OS"),
         (["--uninstall"], "arm64", "sudo"),
+        (["--dac", "pcm5102", "--coral"], "armhf", "64-bit Raspberry Pi OS"),
+        (["--dac"], "arm64", "docs/box.md"),
         (["--unistall"], "arm64", "--help"),
         (["--coral", "--uninstall"], "arm64", "--help"),
     ],
@@ -108,7 +110,7 @@ def test_help_needs_no_root():
 def analyse(folder, *arguments):
     """With a program that exists in place of the installed one."""
     unit = folder / UNIT.name
-    unit.write_text(UNIT_TEXT.replace("/opt/theremin/current/bin/theremin", "/bin/true"))
+    unit.write_text(re.sub(r"/opt/theremin/current/\S+", "/bin/true", UNIT_TEXT))
     return subprocess.run(["systemd-analyze", *arguments, unit], capture_output=True, text=True)
 
 
