@@ -22,9 +22,9 @@ demo instrument midi_osc
 sound.ramp sound.channels sound.pieces sound.voices sound.effects sound.accompaniment sound
 gestures.features gestures.matching gestures
 pipeline media practice
-devices.camera devices.audio devices.coral devices.panel devices
+devices.board devices.camera devices.audio devices.coral devices.panel devices
 service.log service.ipc service.control service.workers service.supervisor service
-clients.monitor clients.record clients.doctor clients
+clients.monitor clients.record clients.doctor clients.selftest clients
 cli __main__
 """.split()  # noqa: SIM905
 HARDWARE = {"alsa_midi", "alsaaudio", "gpiozero", "lgpio", "picamera2", "pycoral", "videodev2"}

@@ -39,6 +39,7 @@ COMMANDS = {
     "takes": "List, export and delete the takes that the instrument has made.",
     "gestures": "Teach and recognise one-handed commands.",
     "doctor": "Check everything, and give the cure for each problem.",
+    "selftest": "Try a new box step by step, and write a report.",
     "segment": "Write a mask of the hands in each picture.",
     "bench": "Time the instrument on this machine.",
     "serve": "Run as the box's service. systemd starts this.",

@@ -119,4 +119,5 @@ PLOT = _png("an earlier plot", b"theremin practice report")
 CALIBRATION = OutputKind("is not a calibration that this version reads", _is_calibration)
 # Without this key an export could not be told from a store, which holds the only copy.
 EXPORT = _signed("an earlier export", b',\n  "software": "theremin gestures export"', b"\n}")
+REPORT = _signed("an earlier self-test report", b"\n<!-- Written by theremin selftest. -->\n")
 TAKE = OutputKind("a take replaces nothing", lambda _: False)

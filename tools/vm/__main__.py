@@ -9,7 +9,7 @@ import click
 
 from appliance.errors import ThereminError
 from tools.bench import command
-from tools.vm import installing, performing, playing, provisioning
+from tools.vm import board, installing, performing, playing, provisioning
 from tools.vm.box import OUT, Box
 from tools.vm.machine import Machine
 
@@ -22,10 +22,14 @@ STEPS = (
     playing.chimes_at_its_first_start,
     playing.plays_from_the_camera,
     playing.is_confined,
+    board.keeps_its_priority_and_memory,
+    board.holds_the_clock_while_it_runs,
     playing.calibrates_on_a_press,
     playing.survives_kill_9,
     playing.survives_a_freeze_without_a_chime,
     playing.survives_losing_its_card,
+    board.sets_only_a_fresh_cards_level,
+    board.writes_a_selftest_report,
     playing.sends_midi,
     performing.obeys_a_midi_pedal,
     performing.shuts_down_with_no_other_privilege,

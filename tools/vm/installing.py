@@ -6,6 +6,7 @@ from tools.vm.playing import CALIBRATED_CENTS, NOTE, is_ready
 
 OWNERS_FILES = "sha256sum /etc/theremin/config.toml /var/lib/theremin/calibration.json"
 INSTALLED = f"{OWNERS_FILES}; readlink /opt/theremin/current; systemctl cat theremin"
+BOOT_CONFIG = "cat /boot/firmware/config.txt"
 LONGEST_INSTALL_S = 6 * TIMEOUT_S
 
 
@@ -83,11 +84,12 @@ def upgrades(box: Box) -> None:
     before = box.run(OWNERS_FILES)
     box.show(NO_HANDS)
     box.run("sed -i 's/^version = .*/version = \"99\"/' /home/owner/source/pyproject.toml")
-    status, output = install(box, "--coral")
+    status, output = install(box, "--coral --dac rpi-codeczero")
     expect(status == 0 and box.theremin("--version").endswith("99"), "it upgrades")
     expect(box.run(OWNERS_FILES) == before, "settings and calibration are untouched")
     expect(len(box.run("ls /opt/theremin").split()) == 2, "only the current release is kept")
-    box.run("udevadm verify /etc/udev/rules.d/60-theremin-coral.rules")
+    box.run("udevadm verify /etc/udev/rules.d/{60-theremin-coral,91-theremin-codec-zero}.rules")
+    expect("dtoverlay=rpi-codeczero" in box.run(BOOT_CONFIG), "--dac adds the board's overlay")
     expect(output.count("Left to do") == 2, "--coral names the library and the model as missing")
     box.plays(NOTE, CALIBRATED_CENTS, "the new release plays the calibrated note")
     print("      it takes", box.run("du --summarize --block-size=MB /opt/theremin"))
@@ -101,6 +103,7 @@ def uninstalls(box: Box) -> None:
         " ! -name theremin.service.d; pgrep --uid theremin || true"
     )
     expect(status == 0 and not left, f"it uninstalls, and leaves no file or process {left}".strip())
+    expect(box.run(BOOT_CONFIG) == "dtparam=audio=on", "config.txt is as it was")
     expect(
         box.run(OWNERS_FILES) == before and "/etc/theremin" in output,
         "settings and calibration stay, and it says where",

@@ -49,11 +49,13 @@ class Machine:
             -accel tcg -icount shift=0 -cpu Nehalem -m 2G -nic none -display none -vga none
             -drive file={disk.name},if=virtio,cache=unsafe -serial file:console.log -no-reboot
             -virtfs local,path={self.share.name},mount_tag=share,security_model=none
+            -audiodev none,id=nowhere -device intel-hda -device hda-output,audiodev=nowhere
             -chardev socket,id=agent,path=agent.sock,server=on,wait=off -device virtio-serial
             -device virtserialport,chardev=agent,name=org.qemu.guest_agent.0
         """
         kernel = "-kernel", str(root / "vmlinuz"), "-initrd", str(root / "initrd.img")
         line = "root=/dev/vda rw console=ttyS0 panic=-1 mitigations=off quiet"
+        line += " modprobe.blacklist=snd_hda_intel"  # that card is plugged in by loading it by hand
         command = ["qemu-system-x86_64", *options.split(), *kernel, "-append", line]
         self._qemu = subprocess.Popen(command, cwd=folder)
         wait_for("the guest to boot", self._responds)

@@ -25,7 +25,7 @@ END
 udevadm control --reload
 udevadm trigger --subsystem-match dma_heap
 
-# A Pi 4's header, and a sound card.
+# A Pi 4's header, a sound card, and plain files for the CPU governor that QEMU lacks.
 cat >/usr/local/sbin/board <<'END'
 #!/bin/sh -e
 modprobe -a snd-aloop gpio-sim
@@ -36,6 +36,10 @@ echo 54 >$chip/bank0/num_lines
 echo pinctrl-bcm2711 >$chip/bank0/label
 echo 1 >$chip/live
 { cat /proc/cpuinfo; echo 'Revision : c03114'; } >/run/cpuinfo
+cpufreq=/sys/devices/system/cpu/cpufreq
+mount -t tmpfs none $cpufreq
+mkdir $cpufreq/policy0
+echo ondemand >$cpufreq/policy0/scaling_governor
 udevadm settle
 END
 chmod +x /usr/local/sbin/board
@@ -63,4 +67,12 @@ cat >/usr/share/libcamera/pipeline/virtual/virtual.yaml <<END
   test_pattern: "bars"
   model: "virtual"
 END
+# The virtual camera ignores a tuning, but with one the service restarts libcamera as on a Pi.
+mkdir -p /usr/share/libcamera/ipa/rpi/vc4
+echo '{"version": 2.0, "algorithms": [{"rpi.contrast": {"ce_enable": 1}}]}' \
+  >/usr/share/libcamera/ipa/rpi/vc4/virtual.json
+
+mkdir -p /boot/firmware/overlays
+touch /boot/firmware/overlays/rpi-codeczero.dtbo
+echo dtparam=audio=on >/boot/firmware/config.txt
 sync

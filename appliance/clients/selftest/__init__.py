@@ -1,0 +1,1 @@
+"""`theremin selftest`: leads an owner through the hardware check, and writes its report."""
