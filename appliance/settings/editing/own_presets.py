@@ -28,10 +28,12 @@ def save_preset(source: Source, name: str, sound: Settings, force: bool = False)
                 f"There is a preset {table.preset} already. "
                 "Choose another name, or add --force to replace it."
             )
-        text = without(text, table.parts)
+        # The table is made apart, since each `with_value` parses all of the text that it is given.
+        own, newline = "", "\r\n" if "\r\n" in text else "\n"
         for entry, value in _values(table, sound, presets[PLAIN]):
-            text = with_value(text, entry, value)
-        return text
+            own = with_value(own, entry, value)
+        rest = without(text, table.parts).removesuffix(newline)
+        return rest + f"\n{own}".replace("\n", newline)
 
     return change(source, edit, table.parts if force else None)
 
