@@ -26,6 +26,12 @@ device = "footctrl"
 "cc 80" = "next song"
 "cc 80 hold" = "previous song"
 "note 36" = "record"
+"note 40" = "loop"
+"note 41" = "loop stop"
+"note 41 hold" = "loop clear"
+"note 42" = "drone D3 fifth"
+"note 43" = "metronome 96"
+"note 44" = "practice"
 [presets.opener]
 tuning.octave = 1
 [presets.ballad]
@@ -79,6 +85,20 @@ def test_a_three_song_set_is_played_and_recorded_by_midi_alone(box, pedals, ther
         assert film.duration / av.time_base == pytest.approx(take.length_s, abs=0.1)
     assert theremin("takes", "delete", take.name).out == f"Deleted {take.name}.\n"
     assert not list(app_paths().takes.iterdir())
+
+    pedals.send("902840")
+    box.until(lambda status: status.practice.loop == "recording" and status.practice.loop_s > 0.5)
+    pedals.send("802800 902840 802800")
+    box.until(lambda status: status.practice.loop == "playing")
+    box.camera(hands=())
+    box.until(lambda status: not status.heard.hands)
+    assert abs(box.listener.recorded_after(0.8)[-24_000:]).max() > CEILING / 8  # the loop alone
+    pedals.send("902940")
+    box.until(lambda status: status.practice.loop == "empty")
+    box.until_silent()
+    pedals.send("802900 902a40 902b40 902c40")
+    along = box.until(lambda status: status.practice.lesson).practice
+    assert (along.drone, along.fifth, along.metronome, along.bpm) == ("D3", True, True, 96)
 
 
 def test_pedals_are_learnt_and_no_flood_or_lost_cable_stops_the_sound(box, pedals, theremin):

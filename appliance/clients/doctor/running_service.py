@@ -12,6 +12,9 @@ from appliance.settings.schema import Settings
 
 WATCH_S, LONGEST_START_S = 2.0, 15.0
 
+# These parts have findings of their own. A fault of any other is passed on as it is.
+CHECKED_APART = "sound", "camera", "settings", "light", "panel"
+
 
 class ServiceSample(NamedTuple):
     """The first and last status of a short observation, and the last picture in it."""
@@ -57,8 +60,8 @@ def devices(watched: ServiceSample, settings: Settings) -> Iterator[Finding]:
         yield findings.coral(status.network, settings)
     else:
         yield note("Coral", "Not checked without a picture.")
-    for part in map(Subsystem, ("storage", "calibration", "recording", "outputs", "gestures")):
-        if message := watched.fault(part):
+    for part in Subsystem:
+        if part.value not in CHECKED_APART and (message := watched.fault(part)):
             yield problem(part.value, message)
     if status.last_fault and status.last_fault not in status.faults:
         yield note("last fault", f"Now mended: {status.last_fault.message}")
