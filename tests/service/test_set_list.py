@@ -29,7 +29,7 @@ class Player:
         self.saved = SavedState(app_paths())
         self.reloader = SettingsReloader(Source(), self.saved, as_service=True)
         recorder = Recorder(app_paths().takes)
-        self.handler = CommandHandler(self.saved, self.reloader, recorder, None, None)
+        self.handler = CommandHandler(self.saved, self.reloader, recorder, None, None, None)
 
     def go(self, *commands):
         for command in commands:
