@@ -28,7 +28,15 @@ def play(alsa, monkeypatch):
     monkeypatch.setattr(audio, "ask_for_real_time", lambda priority: False)
     monkeypatch.setattr(audio.gc, "freeze", lambda: None)
 
-    def run(length_s, underruns_s=(), hands_until_s=np.inf, period=128, muted=False, later=None):
+    def run(
+        length_s,
+        underruns_s=(),
+        hands_until_s=np.inf,
+        period=128,
+        muted=False,
+        later=None,
+        held=False,
+    ):
         stop, now_s, due = StopFlag(), [0.0], list(underruns_s)
         monkeypatch.setattr(audio, "time", SimpleNamespace(monotonic=lambda: now_s[0]))
         audio.time.process_time = lambda: 0
@@ -48,7 +56,7 @@ def play(alsa, monkeypatch):
 
         alsa.before_write = tick
         motions, reports, orders = Channel(), Channel(), Channel()
-        first = AudioOrders(Settings(sound=Sound(period_frames=period)), "card", muted)
+        first = AudioOrders(Settings(sound=Sound(period_frames=period)), "card", muted, held=held)
         with closing(motions), closing(reports), closing(orders), new_track_memory() as track:
             audio.run(stop, reports, orders, motions, orders, track, first)
             return reports.newest()
@@ -107,6 +115,11 @@ def test_a_note_does_not_outlast_its_motions(alsa, play):
 
 def test_muted_play_writes_only_silence(alsa, play):
     assert play(0.5, muted=True).delay_s > 0
+    assert not np.concatenate(alsa.opened[0].blocks).any()
+
+
+def test_a_card_whose_level_is_not_yet_set_gets_only_silence(alsa, play):
+    assert play(0.5, held=True).delay_s > 0
     assert not np.concatenate(alsa.opened[0].blocks).any()
 
 

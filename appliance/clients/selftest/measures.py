@@ -90,7 +90,7 @@ def held_note(watcher: Watcher, tell: Tell) -> tuple[list[Finding], FrameView]:
     times_s = np.array(hold.times_s) - hold.times_s[0]
     line = np.polyfit(times_s, hold.cents, 1)
     jitter_cents = float(np.std(hold.cents - np.polyval(line, times_s)))
-    jitter = f"{jitter_cents:.1f} cents rms, about a drift of {line[0] * HOLD_S:+.0f} cents"
+    jitter = f"{jitter_cents:.1f} cents rms, about a drift of {round(line[0] * HOLD_S):+d} cents"
     return [
         findings.frame_rate(
             median(each.fps for each in figures), median(each.dropped_per_s for each in figures)
@@ -110,7 +110,7 @@ def returns(watcher: Watcher, tell: Tell) -> tuple[list[Finding], FrameView]:
             tell(f"That was {count} of {RETURNS}. Take both hands away, and bring them back.")
             watcher.leave()
     spread_cents = max(places_cents) - min(places_cents)
-    offsets = ", ".join(f"{cents - median(places_cents):+.0f}" for cents in places_cents)
+    offsets = ", ".join(f"{round(cents - median(places_cents)):+d}" for cents in places_cents)
     message = f"{RETURNS} returns lie within {spread_cents:.0f} cents: {offsets}"
     return [_judged("repeatability", spread_cents / 2, message)], hold.view
 

@@ -82,6 +82,7 @@ class AudioOrders(NamedTuple):
     tapped: bool = False
     heard_db: float = 0  # a newly opened card's level rises from this ceiling
     arrangement: Arrangement = Arrangement()
+    held: bool = False  # a card that opens gets silence, cues included, until its level is set
 
     @property
     def devices(self) -> object:

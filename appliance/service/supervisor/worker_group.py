@@ -108,12 +108,19 @@ class WorkerGroup:
             self._choose_card(settings.sound.device, handler.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
         lean = without_gestures(settings)
-        silent = muted or self._mixer.holds_back(settings.sound)
+        held = self._mixer.holds_back(settings.sound)  # muted too, so that the note then fades in
         arrangement = handler.practice.arrangement
         self.audio.order(
             self.card
             and messages.AudioOrders(
-                lean, self.card.device, silent, handler.cues, tapped, self._heard_db, arrangement
+                lean,
+                self.card.device,
+                muted or held,
+                handler.cues,
+                tapped,
+                self._heard_db,
+                arrangement,
+                held,
             )
         )
         self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)

@@ -74,7 +74,7 @@ def _use_card(
             renderer.mute(orders.muted)
             along.arrange(orders.arrangement)
             tap = SoundTap(sounds, rate_hz)
-            writer = _Writer(loop, speaker, renderer, motions, tap, report)
+            writer = _Writer(loop, speaker, renderer, motions, tap, report, orders.held)
             while not writer.play():
                 report.underruns += 1
                 report.last_underrun_s = time.monotonic()
@@ -92,6 +92,7 @@ class _Writer:
     motions: Channel[Tracked]
     tap: SoundTap
     report: AudioReport
+    held: bool
 
     def play(self) -> bool:
         """Plays from silence. Returns True after the final fade-out, and False on an underrun."""
@@ -114,6 +115,7 @@ class _Writer:
         before = self.loop.orders
         if self.loop.poll_orders():
             orders = self.loop.orders
+            self.held &= orders.held  # a new hold is for the next opening, after the fade-out
             self.renderer.mute(orders.muted)
             if orders.settings != before.settings:
                 self.renderer.configure(orders.settings)
@@ -135,7 +137,7 @@ class _Writer:
             self.renderer.steer(tracked.aside_sizes)
         earpiece = self.renderer.earpiece
         samples = self.renderer.render(now_s, sound_s, self.speaker.mode.period_frames)
-        if not self.speaker.write(samples):
+        if not self.speaker.write(0 * samples if self.held else samples):
             return False
         self._measure(tracked, now_s, sound_s)
         if self.loop.orders.tapped:
