@@ -20,6 +20,7 @@ ECHO, ECHO_STEPS = 0.3, 40
 NEW_NOTE = 30_000
 SAME_NOTE_CENTS = 60.0
 GLIDE_CENTS, GLIDE_CENTS_PER_S = 50.0, 120.0  # a part that passes both is no note
+PASSING_STEPS, PASSING_CENTS = 20, 18.0  # nor is one so short and unsteady, as a slide's end is
 VIBRATO_HZ, LEAST_VIBRATO_CENTS = (3.0, 12.0), 3.0
 
 
@@ -40,7 +41,8 @@ def held_notes(track: PitchTrack) -> list[HeldNote]:
             if (length := _played_length(track.levels, first + start, first + end)) < SHORTEST:
                 continue
             skipped, held = _landed(cents[start : start + length])
-            if len(held) >= SHORTEST:
+            passing = len(held) < PASSING_STEPS and held.std() > PASSING_CENTS
+            if len(held) >= SHORTEST and not passing:
                 start_s = (first + start + skipped) * STEP_S
                 notes.append(HeldNote(start_s, len(held) * STEP_S, *_measures(held)))
     return notes
@@ -76,7 +78,7 @@ def _plateaus(cents: Samples) -> list[tuple[int, int]]:
         if _glides(cents[start:end]):
             last_centre = np.inf
             continue
-        centre = cents[start:end].mean()
+        centre = np.median(cents[start:end])  # a mean would follow the start of a slide
         if abs(centre - last_centre) < SAME_NOTE_CENTS:
             start = found.pop()[0]
         found.append((start, end))

@@ -10,7 +10,7 @@ from appliance.sound.renderer import Renderer
 def render_periods(motions: Iterable[Motion], settings: Settings, delay_s: float) -> int:
     """Render from the first motion to the last, one period at a time. Returns the count."""
     rate_hz, period_frames = settings.sound.rate_hz, settings.sound.period_frames
-    renderer, periods, now_s = Renderer(settings, rate_hz), 0, None
+    renderer, periods, now_s = Renderer(settings, rate_hz, stereo=True), 0, None
     for motion in motions:
         now_s = motion.time_s if now_s is None else now_s
         while now_s < motion.time_s:

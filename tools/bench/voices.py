@@ -27,11 +27,13 @@ def purity() -> Iterator[Figure]:
     yield Figure("sine_error_cents", abs(tones.pitch_track(sine).mean() - 300), most=0.1)
     yield Figure("sine_thd_n_db", tones.stray_db(sine, 440 * 2**0.25, RATE_HZ, 1), most=-90)
     for name in FIRST_ROWS:
-        voice, rates_hz = {"voice.name": name, "voice.brightness": 1.0}, (44100, 48000)
+        vowels = np.linspace(0, 1, len(FIRST_ROWS[name])).tolist()
+        voices = [{"voice.name": name, "voice.brightness": 1.0, "voice.vowel": v} for v in vowels]
+        cases = [(voice, rate_hz) for voice in voices for rate_hz in (44100, 48000)]
         pitches = range(3900, -4501, -350)  # C8 to C1
-        held = max(tones.held_stray_db(voice, c, rate) for c in pitches for rate in rates_hz)
+        held = max(tones.held_stray_db(voice, c, rate) for c in pitches for voice, rate in cases)
         yield Figure(f"{name}_held_stray_db", held, most=-70)
-        gliding = max(tones.gliding_stray_db(voice, rate) for rate in rates_hz)
+        gliding = max(tones.gliding_stray_db(voice, rate) for voice, rate in cases)
         yield Figure(f"{name}_gliding_stray_db", gliding, most=-70)
 
 

@@ -230,6 +230,8 @@ class PracticeControl:
             loader.load(file, self._rate_hz)
         self._starting = True
         self._tend_track(0)
+        if loader.problem:
+            raise ThereminError(loader.problem)
         return f"{'Loading' if self._starting else 'Playing'} {file}."
 
     def _stop_track(self) -> None:
