@@ -124,7 +124,7 @@ def check(source: Source) -> None:
     }.get(text, "is valid")
     say(f"{source.path} {verdict}. Presets: {', '.join(presets)}.")
     say(*(f"The preset {name} is left out. {why}" for name, why in left_out.items()))
-    say(*filter(None, [SetList(presets).problem]))
+    say(*filter(None, [SetList(presets).problem]), *config_notes.missing_tracks(presets))
 
 
 @config.command()

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from appliance.errors import ThereminError
+from appliance.media.files import check_track
 from appliance.service.control.client import connected
 from appliance.service.supervisor.saved_state import SavedState
 from appliance.service.supervisor.set_list import SetList
@@ -14,7 +16,7 @@ from appliance.settings.file.entries import Entry
 from appliance.settings.file.names import Name, did_you_mean
 from appliance.settings.file.no_effect import why_idle
 from appliance.settings.file.presets import BUILT_IN, PLAIN
-from appliance.settings.file.source import Source, find_preset
+from appliance.settings.file.source import Presets, Source, find_preset
 from appliance.storage.paths import app_paths
 
 
@@ -45,12 +47,24 @@ def new_presets(source: Source, before: str, entries: list[Entry]) -> Iterator[s
             )
 
 
+def missing_tracks(presets: Presets) -> Iterator[str]:
+    """So that a song's missing track is found before the gig, and not when its turn comes."""
+    for file in dict.fromkeys(settings.backing.file for settings in presets.values()):
+        try:
+            if file:
+                check_track(Path(file))
+        except ThereminError as error:
+            yield f"backing.file: {error}"
+
+
 def unheard(source: Source, entries: list[Entry]) -> Iterator[str]:
     """Explains each change that will have no audible effect."""
     now, presets = active_state(), source.load()
     if now.config and os.path.isabs(now.config) and now.config != str(source.path.absolute()):
         yield f"The instrument that is playing follows another file, {now.config}."
     yield from filter(None, [SetList(presets).problem])
+    if any(str(entry.name).endswith("backing.file") for entry in entries):
+        yield from missing_tracks(presets)
     playing = now.preset if now.preset in presets else PLAIN
     for name, _, _ in entries:
         assert name.key

@@ -10,7 +10,9 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from appliance.errors import ThereminError, os_errors
+from appliance.storage.paths import BOX, app_paths
 
+HIDDEN_FOLDERS = "/home", "/root", "/tmp", "/var/tmp"  # by the unit's ProtectHome and PrivateTmp
 _WRITE_HINT = "Choose a folder that exists, has room and is yours to write in."
 
 
@@ -30,6 +32,13 @@ def check_input(path: Path, kind: str) -> None:
         path.open("rb").close()
     if status.st_size == 0:
         raise ThereminError(f"{path} is empty. Copy or record the {kind} again.")
+
+
+def check_track(path: Path) -> None:
+    """Refuses what is no readable file. The box's service sees less than its owner does."""
+    if app_paths() == BOX and any(map(path.is_relative_to, HIDDEN_FOLDERS)):
+        raise ThereminError(f"The service cannot see {path}. Copy it to {BOX.config_folder}.")
+    check_input(path, "sound")
 
 
 @contextmanager

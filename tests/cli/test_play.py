@@ -118,3 +118,11 @@ def test_a_fast_clip_of_odd_size_gives_an_overlay_of_60_fps(theremin):
     assert len(rows("a.csv")) == 48
     with av.open("o.mp4") as overlay:
         assert overlay.streams.video[0].frames in (12, 13)
+
+
+def test_a_wav_is_stereo_only_on_request(theremin, clip):
+    theremin("play", clip, "--wav", "mono.wav", "--preset", "saucer")
+    theremin("play", clip, "--wav", "both.wav", "--preset", "saucer", "--stereo")
+    assert WavAnalysis("mono.wav").samples.ndim == 1
+    left, right = WavAnalysis("both.wav").samples.T
+    assert (left - right).std() > 0.1 * left.std()

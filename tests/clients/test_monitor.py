@@ -166,3 +166,11 @@ def test_it_waits_for_the_link_and_outlasts_a_restart_and_a_resize():
 def test_it_needs_a_terminal(refusal):
     with scripted(PLAYING):
         assert "ssh -t" in refusal("monitor")
+
+
+def test_the_tuner_has_a_second_needle_for_the_hands_own_pitch():
+    heard = Heard(2, 440, 1, "A4 +0", 0, "A4 +31", 31)
+    rows = [row[58:] for row in text_of(page(80, 24, status(heard=heard), None)).splitlines()]
+    assert [rows[at].index("\u2588") for at in (4, 6)] == [10, 16]
+    assert rows[7].split() == ["Hand", "A4", "+31"]
+    assert any(row.startswith("Underruns") for row in rows)

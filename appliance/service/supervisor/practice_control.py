@@ -8,13 +8,14 @@ from pathlib import Path
 
 from appliance import commands
 from appliance.errors import ThereminError
+from appliance.media.files import check_track
 from appliance.notes import nearest_note, note_cents
 from appliance.practice.exercises import EXERCISES, find_exercise
 from appliance.practice.hints import Hints
 from appliance.practice.lesson import Lesson
 from appliance.service.control.protocol import PracticeStatus
 from appliance.service.ipc.messages import AudioReport, VisionReport
-from appliance.service.supervisor.track_loader import TrackLoader, check_track
+from appliance.service.supervisor.track_loader import TrackLoader
 from appliance.settings.file.names import brief
 from appliance.settings.schema import Settings
 from appliance.settings.schema.practice import FASTEST_BPM, MAX_BEATS, SLOWEST_BPM, drone_note

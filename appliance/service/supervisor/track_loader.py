@@ -9,10 +9,9 @@ import sys
 from pathlib import Path
 
 from appliance.errors import ThereminError
-from appliance.media.files import check_input
+from appliance.media.files import check_track
 from appliance.service.ipc.track_memory import FRAME_BYTES, room_frames
 from appliance.storage.atomic import stamp
-from appliance.storage.paths import BOX, app_paths
 from appliance.system.child_process import ChildProcess
 from appliance.system.output_pipe import OutputPipe
 
@@ -78,17 +77,6 @@ class TrackLoader:
             child.kill()
             child.ends_within(0.1)
             output.close()
-
-
-def check_track(path: Path) -> None:
-    """Refuses what is no readable file. The box's service sees less than its owner does."""
-    try:
-        check_input(path, "sound")
-    except ThereminError as error:
-        if app_paths() != BOX or path.is_relative_to(BOX.config_folder):
-            raise
-        hint = f"The service cannot see /home or /tmp, so keep tracks in {BOX.config_folder}."
-        raise ThereminError(f"{error} {hint}") from error
 
 
 def decode(path: Path, rate_hz: int, memory: io.FileIO) -> None:
