@@ -25,7 +25,7 @@ pipeline media practice
 devices.board devices.camera devices.audio devices.coral devices.panel devices
 service.log service.ipc service.control service.workers service.supervisor service
 clients.monitor clients.record clients.doctor clients.selftest clients
-cli __main__
+remote cli __main__
 """.split()  # noqa: SIM905
 HARDWARE = {"alsa_midi", "alsaaudio", "gpiozero", "lgpio", "picamera2", "pycoral", "videodev2"}
 CLOCKLESS = {"vision", "calibration", "instrument", "midi_osc", "sound", "gestures", "pipeline"}

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from appliance.cli.options import FORCE, with_settings
+from appliance.cli.options import FORCE, with_source
 from appliance.cli.terminal import progress, say
+from appliance.settings.file.source import Source
 from appliance.settings.schema import Settings
 
 FPS = 60
@@ -15,13 +16,26 @@ WAV, OVERLAY = Path("theremin-demo.wav"), Path("theremin-demo.mp4")
 
 @click.command()
 @FORCE
-@with_settings
-def demo(force: bool, settings: Settings) -> None:
+@click.option(
+    "--remote", is_flag=True, help="Play live instead, and show the phone's page to this browser."
+)
+@with_source
+def demo(force: bool, remote: bool, source: Source) -> None:
     """Film two drawn hands playing a tune, and play that film through the instrument.
 
     Writes theremin-demo.wav and theremin-demo.mp4 into the current folder. The hands play on the
     default field, whatever the settings say of its place and notes.
     """
+    if remote:
+        from appliance.cli.remote import invite
+        from appliance.remote.demo import show
+
+        show(source, invite)
+    else:
+        _write_files(source.settings(), force)
+
+
+def _write_files(settings: Settings, force: bool) -> None:
     from appliance.demo import melody
     from appliance.demo.scene import film
     from appliance.media.export import Outputs, write_take

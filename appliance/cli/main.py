@@ -38,6 +38,7 @@ COMMANDS = {
     "record": "Save a take from the running instrument.",
     "takes": "List, export and delete the takes that the instrument has made.",
     "gestures": "Teach and recognise one-handed commands.",
+    "remote": "Play, set up and practise from a phone.",
     "doctor": "Check everything, and give the cure for each problem.",
     "selftest": "Try a new box step by step, and write a report.",
     "segment": "Write a mask of the hands in each picture.",

@@ -93,7 +93,7 @@ class Recorder:
             if take.process.poll() is not None:
                 self._takes.remove(take)
                 cues += self._ended(take)
-            elif not take.confirmed and _holds_sound(take.path):
+            elif not take.confirmed and holds_sound(take.path):
                 take.confirmed, self.problem = True, None
                 cues += [Cue.CONFIRMED] * (not take.stopping)
             elif not take.confirmed and take.age_s > START_S:
@@ -114,12 +114,12 @@ class Recorder:
         if lines:
             crashed = any(line.startswith("Traceback") for line in lines)
             log.log(logging.ERROR if crashed else logging.INFO, "\n".join(lines))
-        if take.process.returncode == 0 and _holds_sound(take.path):
+        if take.process.returncode == 0 and holds_sound(take.path):
             self.problem = None
             return [Cue.CONFIRMED] * take.stopping
         how = take.process.exit_reason
         why = lines[-1].removeprefix("theremin: ") if lines else f"It stopped ({how}). Try again."
-        what = "ended early" if _holds_sound(take.path) else "failed"
+        what = "ended early" if holds_sound(take.path) else "failed"
         self.problem = f"The take {take.path} {what}. {why}"
         return [Cue.REFUSED]
 
@@ -147,6 +147,6 @@ class Recorder:
         return _RunningTake(path, process, output)
 
 
-def _holds_sound(path: Path) -> bool:
+def holds_sound(path: Path) -> bool:
     found = stamp(path)
     return found is not None and found.size_bytes > SOUNDING_BYTES

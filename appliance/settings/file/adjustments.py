@@ -12,11 +12,14 @@ from appliance.settings.file.names import Name, brief
 from appliance.settings.file.values import checked
 from appliance.settings.schema import Settings
 
-# None of these is a level, a device, an address or a file. The preview would reroute a channel.
+# None of these is a ceiling, a device, an address or a file. The preview would reroute a channel.
 _SECTIONS = "voice", "effects", "tuning"
 _EXCEPT = "tuning.preview", "tuning.preview_db", "tuning.scale_period"
+_ALSO = "practice.drone_db", "practice.metronome_db"  # both stay under the ceiling
 ADJUSTABLE = {
-    name: key for name, key in KEYS.items() if key.section in _SECTIONS and name not in _EXCEPT
+    name: key
+    for name, key in KEYS.items()
+    if name in _ALSO or (key.section in _SECTIONS and name not in _EXCEPT)
 }
 
 

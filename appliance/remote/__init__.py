@@ -1,0 +1,1 @@
+"""The page for a phone: a web server that is one more client of the control socket."""

@@ -1,0 +1,1 @@
+"""Times the page for a phone. The tests share its two clients."""
