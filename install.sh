@@ -15,6 +15,7 @@ STATE=/var/lib/theremin
 UNIT=/etc/systemd/system/theremin.service
 TRIAL_UNIT=/run/systemd/system.control/theremin.service # this folder outranks /etc
 SHUTDOWN=/etc/systemd/system/theremin-shutdown # a .path and a .service
+PAGE=/etc/systemd/system/theremin-remote       # likewise
 CORAL_RULES=/etc/udev/rules.d/60-theremin-coral.rules
 NEEDED_MB=1000
 PATIENCE_S=180 # for a release to open its devices; a Zero 2 W reads its SD card slowly
@@ -22,12 +23,13 @@ STEADY_S=5
 
 usage() {
   cat <<END
-Usage: sudo ./install.sh [--coral] [--dac NAME]
+Usage: sudo ./install.sh [--coral] [--dac NAME] [--remote]
        sudo ./install.sh --uninstall
 
 Installs the theremin as a service, or upgrades it. Settings and calibration are kept.
   --coral      Also let it use a USB Coral, and say what is left to do for one.
   --dac NAME   Also set up an I2S sound board, from the list in docs/box.md. none removes it.
+  --remote     Also turn on the page for a phone, and print the QR code that pairs one.
   --uninstall  Remove the service, the command and the sound board's setup.
 END
 }
@@ -212,6 +214,7 @@ try_out() {
 }
 
 switch_over() {
+  local unit
   sync --file-system "$release"
   ln --symbolic --force --no-dereference "$release" "$CURRENT.new"
   mv --no-target-directory "$CURRENT.new" "$CURRENT"
@@ -219,10 +222,12 @@ switch_over() {
   rm "$TRIAL_UNIT"
   mkdir -p "${COMMAND%/*}"
   ln --symbolic --force "$CURRENT/bin/theremin" "$COMMAND"
-  put "$SHUTDOWN.service" 644 <"$SOURCE/systemd/theremin-shutdown.service"
-  put "$SHUTDOWN.path" 644 <"$SOURCE/systemd/theremin-shutdown.path"
-  systemctl --quiet enable theremin theremin-shutdown.path
-  systemctl start theremin-shutdown.path
+  for unit in {"$SHUTDOWN","$PAGE"}.{service,path}; do
+    put "$unit" 644 <"$SOURCE/systemd/${unit##*/}"
+  done
+  systemctl --quiet enable theremin theremin-shutdown.path theremin-remote.{service,path}
+  systemctl start theremin-{shutdown,remote}.path
+  systemctl restart theremin-remote # it ends at once unless remote.enabled is true
   sync # the link is on the card before the old release leaves it
 }
 
@@ -299,6 +304,7 @@ install_or_upgrade() {
 }
 
 uninstall() {
+  local unit
   check_control
   load_source
   check_dac none
@@ -306,10 +312,10 @@ uninstall() {
   if [[ -e $UNIT ]]; then
     systemctl --quiet disable --now theremin
   fi
-  if [[ -e $SHUTDOWN.path ]]; then
-    systemctl --quiet disable --now theremin-shutdown.path
-  fi
-  rm -f "$SHUTDOWN".{path,service}
+  for unit in "$SHUTDOWN.path" "$PAGE".{path,service}; do
+    [[ ! -e $unit ]] || systemctl --quiet disable --now "${unit##*/}"
+  done
+  rm -f {"$SHUTDOWN","$PAGE"}.{path,service}
   [[ $(readlink "$COMMAND") != "$CURRENT"/* ]] || rm "$COMMAND"
   rm -rf "$UNIT" "$TRIAL_UNIT" "$CORAL_RULES" "$HOME_FOLDER" /run/theremin
   systemctl daemon-reload
@@ -321,17 +327,18 @@ uninstall() {
 }
 
 install_with_options() {
-  local coral_packages=()
+  local coral_packages=() remote=
   while (($#)); do
     case $1 in
       --coral) coral_packages=(libusb-1.0-0) ;;
+      --remote) remote=yes ;;
       --dac=*) dac=${1#*=} ;;
       --dac)
         (($# > 1)) || refuse "--dac needs a board's name, such as pcm5102. docs/box.md lists them."
         dac=$2
         shift
         ;;
-      *) refuse "install.sh takes --coral and --dac NAME, or --uninstall, or nothing. See --help." ;;
+      *) refuse "install.sh takes --coral, --dac NAME and --remote, or --uninstall, or nothing. See --help." ;;
     esac
     shift
   done
@@ -341,6 +348,7 @@ install_with_options() {
     say_coral_steps
   fi
   [[ ! -v dac ]] || set_dac "$dac"
+  [[ ! $remote ]] || "$COMMAND" remote on
 }
 
 case "$*" in

@@ -8,7 +8,16 @@ import numpy as np
 from appliance.vision.detection.network import Network
 from appliance.vision.measurement.measurer import Measurer
 
-for library in ("alsa_midi", "alsaaudio", "av", "gpiozero", "mido", "pythonosc", "videodev2"):
+for library in (
+    "aiohttp.web",
+    "alsa_midi",
+    "alsaaudio",
+    "av",
+    "gpiozero",
+    "mido",
+    "pythonosc",
+    "videodev2",
+):
     import_module(library)
 for process in ("supervisor.main_loop", "workers.vision", "workers.audio", "workers.outputs"):
     import_module(f"appliance.service.{process}")

@@ -86,6 +86,7 @@ def install(*arguments, architecture="arm64"):
     [
         ([], "armhf", "64-bit Raspberry Pi OS"),
         (["--coral"], "armhf", "64-bit Raspberry Pi OS"),
+        (["--remote"], "armhf", "64-bit Raspberry Pi OS"),
         (["--uninstall"], "arm64", "sudo"),
         (["--dac", "pcm5102", "--coral"], "armhf", "64-bit Raspberry Pi OS"),
         (["--dac"], "arm64", "docs/box.md"),
@@ -132,3 +133,18 @@ def test_systemd_finds_nothing_wrong_with_the_shutdown_units():
 def test_the_unit_is_exposed_4_of_10_at_most(tmp_path):
     done = analyse(tmp_path, "security", "--offline=true", "--threshold=40")
     assert done.returncode == 0, done.stdout
+
+
+@needs_systemd
+def test_the_pages_units_are_sound_and_exposed_4_of_10_at_most(tmp_path):
+    service, path = units = [tmp_path / f"theremin-remote.{kind}" for kind in ("service", "path")]
+    for unit in units:
+        text = (REPOSITORY / "systemd" / unit.name).read_text()
+        unit.write_text(re.sub(r"/opt/theremin/current/\S+", "/bin/true", text))
+    assert f"PathChanged={BOX.config}\n" in path.read_text()
+    for arguments in (
+        ["verify", "--recursive-errors=yes", *units],
+        ["security", "--offline=true", "--threshold=40", service],
+    ):
+        done = subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr

@@ -42,7 +42,7 @@ class OrderSongs(_PageAction, frozen=True):
     before: tuple[str, ...]  # the list that the page changed, which may be out of date
 
 
-class Backing(_PageAction, frozen=True):
+class SwitchBacking(_PageAction, frozen=True):
     """Starts or stops the backing track. Unlike `PlayBacking`, it cannot name a file."""
 
     on: bool
@@ -66,7 +66,7 @@ Action = (
     | commands.TapTempo
     | commands.Loop
     | commands.Practise
-    | Backing
+    | SwitchBacking
     | Save
     | SaveAs
     | OrderSongs
@@ -83,7 +83,7 @@ def perform(action: Action) -> str:
                 return _save_as(client, name.strip())
             case OrderSongs(names, before):
                 return _order_songs(followed_source(client), names, before)
-            case Backing(on):
+            case SwitchBacking(on):
                 return client.ask(commands.PlayBacking(on))
             case _:
                 return client.ask(action)

@@ -65,7 +65,7 @@ def test_a_paired_phone_is_held_to_its_site_and_its_sizes(site):
         {"type": "ShutDown"},
         {"type": "PairPhone"},
         {"type": "PlayBacking", "file": "a.wav"},
-        {"type": "Backing", "on": True, "file": "a.wav"},
+        {"type": "SwitchBacking", "on": True, "file": "a.wav"},
     ):
         assert "may not ask" in phone.ask("/api/do", body).json()["message"]
     for path in "/page/../../routes.py", "/page/%2e%2e/%2e%2e/routes.py", "/api/takes/..%2fa/sound":

@@ -9,7 +9,7 @@ import click
 
 from appliance.errors import ThereminError
 from tools.bench import command
-from tools.vm import board, installing, performing, playing, provisioning
+from tools.vm import board, installing, performing, phone, playing, provisioning
 from tools.vm.box import OUT, Box
 from tools.vm.machine import Machine
 
@@ -33,6 +33,7 @@ STEPS = (
     playing.sends_midi,
     performing.obeys_a_midi_pedal,
     performing.shuts_down_with_no_other_privilege,
+    phone.serves_a_phone,
     installing.survives_a_power_cut_during_an_upgrade,
     installing.rolls_back_a_bad_release,
     installing.upgrades,

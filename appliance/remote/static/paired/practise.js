@@ -80,7 +80,7 @@ function show({ practice: along }) {
 on("status", show);
 $("#drone").onclick = () => act("Drone", { on: !droning() });
 $("#metronome").onclick = () => act("Metronome", { on: !practice().metronome });
-$("#backing").onclick = () => act("Backing", { on: practice().backing !== "playing" });
+$("#backing").onclick = () => act("SwitchBacking", { on: practice().backing !== "playing" });
 // A tap counts at the touch, since letting go comes unevenly. A key's click has no detail.
 $("#tap").onpointerdown = () => act("TapTempo");
 $("#tap").onclick = ({ detail }) => detail || act("TapTempo");
