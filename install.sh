@@ -14,6 +14,8 @@ CONFIG=/etc/theremin/config.toml
 STATE=/var/lib/theremin
 UNIT=/etc/systemd/system/theremin.service
 TRIAL_UNIT=/run/systemd/system.control/theremin.service # this folder outranks /etc
+SHUTDOWN=/etc/systemd/system/theremin-shutdown # a .path and a .service
+PAGE=/etc/systemd/system/theremin-remote       # likewise
 CORAL_RULES=/etc/udev/rules.d/60-theremin-coral.rules
 NEEDED_MB=1000
 PATIENCE_S=180 # for a release to open its devices; a Zero 2 W reads its SD card slowly
@@ -21,11 +23,14 @@ STEADY_S=5
 
 usage() {
   cat <<END
-Usage: sudo ./install.sh [--coral | --uninstall]
+Usage: sudo ./install.sh [--coral] [--dac NAME] [--remote]
+       sudo ./install.sh --uninstall
 
 Installs the theremin as a service, or upgrades it. Settings and calibration are kept.
   --coral      Also let it use a USB Coral, and say what is left to do for one.
-  --uninstall  Remove the service and the command.
+  --dac NAME   Also set up an I2S sound board, from the list in docs/box.md. none removes it.
+  --remote     Also turn on the page for a phone, and print the QR code that pairs one.
+  --uninstall  Remove the service, the command and the sound board's setup.
 END
 }
 
@@ -54,6 +59,13 @@ check_control() {
   flock --nonblock "$lock" || refuse "Another install.sh is running. Wait for it to end."
 }
 
+load_source() {
+  [[ -e $SOURCE/systemd/dac.sh ]] ||
+    refuse "install.sh needs the rest of the source beside it. Run it in a clone of the project."
+  # shellcheck source=systemd/dac.sh
+  . "$SOURCE/systemd/dac.sh"
+}
+
 check_space() {
   local free_mb
   [[ -w /opt && -w /etc ]] || refuse "The system is read-only. Make it writable, and try again."
@@ -69,7 +81,7 @@ is_installed() {
 # Only what is missing, since a newer library under the working release could not be rolled back.
 install_packages() {
   local package missing=() wanted=()
-  for package in gcc libc6-dev libasound2-dev passwd "$@" \
+  for package in alsa-utils gcc libc6-dev libasound2-dev passwd "$@" \
     python3-{dev,numpy,pip,setuptools,wheel,picamera2,lgpio}; do
     is_installed "$package" || missing+=("$package")
   done
@@ -122,6 +134,7 @@ build() {
   /usr/bin/python3 -m venv --system-site-packages --without-pip "$release"
   mkdir -p "$scratch/models"
   cp "$SOURCE"/systemd/{requirements.txt,self_test.py} "$release"
+  install --mode 755 "$SOURCE/systemd/governor.sh" "$release"
   if cmp --silent {"$CURRENT","$release"}/requirements.txt && passes_self_test "$CURRENT" 2>/dev/null; then
     echo "Keeping the libraries, which have not changed."
     cp --archive --link "$CURRENT/lib/." "$release/lib"
@@ -201,6 +214,7 @@ try_out() {
 }
 
 switch_over() {
+  local unit
   sync --file-system "$release"
   ln --symbolic --force --no-dereference "$release" "$CURRENT.new"
   mv --no-target-directory "$CURRENT.new" "$CURRENT"
@@ -208,7 +222,12 @@ switch_over() {
   rm "$TRIAL_UNIT"
   mkdir -p "${COMMAND%/*}"
   ln --symbolic --force "$CURRENT/bin/theremin" "$COMMAND"
-  systemctl --quiet enable theremin
+  for unit in {"$SHUTDOWN","$PAGE"}.{service,path}; do
+    put "$unit" 644 <"$SOURCE/systemd/${unit##*/}"
+  done
+  systemctl --quiet enable theremin theremin-shutdown.path theremin-remote.{service,path}
+  systemctl start theremin-{shutdown,remote}.path
+  systemctl restart theremin-remote # it ends at once unless remote.enabled is true
   sync # the link is on the card before the old release leaves it
 }
 
@@ -261,8 +280,8 @@ install_or_upgrade() {
   local coral_packages=("$@")
   check_platform
   check_control
-  [[ -e $SOURCE/systemd/theremin.service ]] ||
-    refuse "install.sh needs the rest of the source beside it. Run it in a clone of the project."
+  load_source
+  [[ ! -v dac ]] || check_dac "$dac"
   tidy
   check_space
   grep --quiet --no-messages "Raspberry Pi" /proc/device-tree/model ||
@@ -285,10 +304,18 @@ install_or_upgrade() {
 }
 
 uninstall() {
+  local unit
   check_control
+  load_source
+  check_dac none
+  set_dac none
   if [[ -e $UNIT ]]; then
     systemctl --quiet disable --now theremin
   fi
+  for unit in "$SHUTDOWN.path" "$PAGE".{path,service}; do
+    [[ ! -e $unit ]] || systemctl --quiet disable --now "${unit##*/}"
+  done
+  rm -f {"$SHUTDOWN","$PAGE"}.{path,service}
   [[ $(readlink "$COMMAND") != "$CURRENT"/* ]] || rm "$COMMAND"
   rm -rf "$UNIT" "$TRIAL_UNIT" "$CORAL_RULES" "$HOME_FOLDER" /run/theremin
   systemctl daemon-reload
@@ -299,14 +326,33 @@ uninstall() {
   fi
 }
 
-case "$*" in
-  "") install_or_upgrade ;;
-  --coral)
-    install_or_upgrade libusb-1.0-0
+install_with_options() {
+  local coral_packages=() remote=
+  while (($#)); do
+    case $1 in
+      --coral) coral_packages=(libusb-1.0-0) ;;
+      --remote) remote=yes ;;
+      --dac=*) dac=${1#*=} ;;
+      --dac)
+        (($# > 1)) || refuse "--dac needs a board's name, such as pcm5102. docs/box.md lists them."
+        dac=$2
+        shift
+        ;;
+      *) refuse "install.sh takes --coral, --dac NAME and --remote, or --uninstall, or nothing. See --help." ;;
+    esac
+    shift
+  done
+  install_or_upgrade "${coral_packages[@]}"
+  if ((${#coral_packages[@]})); then
     set_up_coral
     say_coral_steps
-    ;;
+  fi
+  [[ ! -v dac ]] || set_dac "$dac"
+  [[ ! $remote ]] || "$COMMAND" remote on
+}
+
+case "$*" in
   --uninstall) uninstall ;;
   -h | --help) usage ;;
-  *) refuse "install.sh takes --coral or --uninstall, or nothing. See --help." ;;
+  *) install_with_options "$@" ;;
 esac

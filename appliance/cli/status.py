@@ -43,7 +43,7 @@ def _print_json(fields: dict[str, object]) -> None:
 def _fields(now: Status) -> dict[str, object]:
     """The status without its internal fields. Going through JSON turns NaN into null."""
     fields = json.loads(msgspec.json.encode(now))
-    del fields["type"]
+    del fields["type"], fields["take_stops"], fields["pedal"], fields["pair_presses"]
     for name, inner in (("progress", "calibration"), ("gesture", "example")):
         if fields[name]:
             del fields[name][inner]
@@ -59,14 +59,19 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
     yield "Hands", f"{heard.hands}: {heard.message or 'no picture yet'}{volume}"
     shift = f", octave {now.octave_shift:+d}" if now.octave_shift else ""
     yield "Preset", now.preset + shift + (", muted" if now.muted else "")
+    if now.set_list:
+        yield "Song", f"{now.song or 'none'} of {len(now.set_list)}"
     if now.recording:
         yield "Recording", now.recording
+    if activities := now.practice.activities():
+        yield "Along", ", ".join(activities)
     yield "Camera", now.camera or "not open"
     if now.camera:
         yield "Frames", f"{figures.fps:.0f} a second, {figures.dropped_per_s:.0f} dropped"
         yield "Network", f"{now.network}, {figures.network_hz:.0f} times a second"
     yield "Sound", now.sound or "not open"
     if now.sound:
+        yield "Mixer", str(now.mixer or "not read")
         priority = "real-time" if now.real_time else "ordinary"
         yield "Underruns", f"{figures.underruns}, at {priority} priority"
     if now.camera and now.sound:
@@ -74,6 +79,7 @@ def _rows(now: Status, board: Health) -> Iterator[tuple[str, str]]:
     yield "Calibration", now.calibration
     yield "Panel", now.panel
     yield "Outputs", now.outputs
+    yield "MIDI in", now.midi_in
     yield "Board", str(board)
     yield "Settings", now.config
     starter = "the service" if now.as_service else "`theremin play`"

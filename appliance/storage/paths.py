@@ -24,6 +24,10 @@ class AppPaths(NamedTuple):
         return self.config_folder / "gestures.json"
 
     @property
+    def phones(self) -> Path:
+        return self.config_folder / "phones.json"
+
+    @property
     def calibration(self) -> Path:
         return self.state_folder / "calibration.json"
 
@@ -34,6 +38,10 @@ class AppPaths(NamedTuple):
     @property
     def takes(self) -> Path:
         return self.state_folder / "takes"
+
+    @property
+    def shutdown_request(self) -> Path:
+        return self.runtime_folder / "shutdown"
 
     @property
     def socket(self) -> Path:

@@ -15,7 +15,7 @@ from appliance.errors import ThereminError
 from appliance.media.output_kinds import TAKE
 from appliance.media.overwrite import check_outputs
 from appliance.service.control.client import Client
-from appliance.service.control.protocol import FrameView, Status, Update
+from appliance.service.control.protocol import FrameView, SoundChunk, Status, Update
 from appliance.system.signals import StopFlag
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ CHECK_EVERY_S = 1.0
 class Take:
     """One recording: its WAV, its optional video, and how long it has run."""
 
-    def __init__(self, wav: Path, video: Path | None, max_s: float) -> None:
-        self.wav, self.video, self.max_s = wav, video, max_s
+    def __init__(self, wav: Path, video: Path | None, max_s: float, stereo: bool = False) -> None:
+        self.wav, self.video, self.max_s, self._stereo = wav, video, max_s, stereo
         self.paths = [path for path in (wav, video) if path]
         self.track: AudioTrack | None = None
         self.video_track: VideoTrack | None = None
@@ -40,6 +40,7 @@ class Take:
         self._origin_s: float | None = None
         self._began_s: float | None = None
         self._checked_s = -math.inf
+        self._stops: int | None = None  # the service's count as the take began
 
     def claim(self, force: bool) -> None:
         """Checks the outputs. They are written in place, and created only once there is data."""
@@ -54,7 +55,9 @@ class Take:
                     from appliance.clients.record.video import VideoTrack
 
                     self.video_track = self._files.enter_context(closing(VideoTrack(self.video)))
-                for reply in _buffered(client.watch(math.inf if self.video else 0, True), stop):
+                name = str(self.wav.absolute()).encode(errors="backslashreplace").decode()
+                replies = client.watch(math.inf if self.video else 0, True, take=name)
+                for reply in _buffered(replies, stop):
                     if self._add(reply, show):
                         break
         except ThereminError as error:
@@ -70,7 +73,9 @@ class Take:
     def _add(self, reply: Update, show: Callable[[float], None]) -> bool:
         """Adds one message to the take, and returns whether the take is complete."""
         if isinstance(reply, Status):
-            return self._tick(reply.uptime_s, show)
+            self._stops = reply.take_stops if self._stops is None else self._stops
+            return reply.take_stops != self._stops or self._tick(reply.uptime_s, show)
+        assert isinstance(reply, FrameView | SoundChunk)  # nothing else was asked for
         if self._origin_s is None:
             self._origin_s = reply.time_s
         at_s = reply.time_s - self._origin_s
@@ -79,7 +84,8 @@ class Take:
                 self.video_track.add(reply, at_s)
             return False
         if self.track is None:
-            self.track = self._files.enter_context(open_track(self.wav, reply.rate_hz, self.max_s))
+            track = open_track(self.wav, reply.rate_hz, self.max_s, self._stereo)
+            self.track = self._files.enter_context(track)
         if reply.rate_hz != self.track.rate_hz:
             raise ThereminError(f"The sound changed to {reply.rate_hz} Hz. Start another take.")
         self.track.add(reply, at_s)

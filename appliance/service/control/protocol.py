@@ -7,10 +7,14 @@ from msgspec import Meta, Struct
 
 from appliance.calibration.geometry import Progress
 from appliance.commands import Command
+from appliance.devices.audio.mixer import MixerReading
+from appliance.practice.progress import LessonProgress
+from appliance.settings.schema import Settings
 
 LARGEST_REQUEST_BYTES = 16_384
 LARGEST_REPLY_BYTES = 200_000  # Linux takes a packet of up to 208 kB by default
 MAX_CLIENTS = 16
+READINGS_HZ = 30
 _DOCUMENTED_NAMES = {"message": "words"}  # as `theremin status --json` prints them
 
 
@@ -20,6 +24,10 @@ class Watch(Struct, frozen=True, tag=True):
     # At most. Infinity asks for every frame that the board can spare.
     views_hz: Annotated[float, Meta(ge=0)] = 0
     sound: bool = False
+    readings: bool = False
+    settings: bool = False
+    learning: bool = False  # pedals then show in the status, and do not act
+    take: str = ""  # the file that this client records into
 
 
 class AskStatus(Struct, frozen=True, tag=True):
@@ -46,9 +54,13 @@ class Subsystem(Enum):
     CALIBRATION = "calibration"
     LIGHT = "light"
     RECORDING = "recording"
+    SET_LIST = "set list"
+    BACKING = "backing"
     OUTPUTS = "outputs"
+    MIDI_IN = "MIDI in"
     GESTURES = "gestures"
     PANEL = "panel"
+    SHUTDOWN = "shutdown"
 
 
 class Fault(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
@@ -65,6 +77,8 @@ class Heard(Struct, frozen=True, rename=_DOCUMENTED_NAMES):
     volume: float = 0
     message: str = ""  # the note, or why there is none
     off_cents: float | None = None  # from the nearest note
+    hand_note: str | None = None  # the hand's own pitch, while correction is on
+    hand_off_cents: float | None = None  # from the same note as `off_cents`
 
 
 class Figures(Struct, frozen=True):
@@ -90,6 +104,44 @@ class Gesture(Struct, frozen=True):
     arming: bool = False
 
 
+class Pedal(Struct, frozen=True):
+    """The last switch of the MIDI controller that was pressed while a client was learning."""
+
+    switch: str
+    time_s: float
+    held_s: float | None = None  # once it has been let go
+
+
+class PracticeStatus(Struct, frozen=True):
+    """What plays along with the hands."""
+
+    drone: str | None = None  # its note, while it sounds
+    fifth: bool = False
+    metronome: bool = False
+    bpm: float = 0
+    beats: int = 0
+    backing: str = "none"  # or loading, stopped, playing or failed
+    backing_file: str | None = None
+    backing_s: float = 0
+    backing_length_s: float = 0
+    loop: str = "empty"  # or recording, playing, overdubbing or stopped
+    loop_s: float = 0  # its length
+    lesson: LessonProgress | None = None  # of the exercise that runs, or that ran last
+
+    def activities(self) -> list[str]:
+        """A few words on each thing that is under way."""
+        lesson, place = self.lesson, f"{self.backing_s:.0f} of {self.backing_length_s:.0f} s"
+        phrases = (
+            self.drone and f"drone {self.drone}{' and fifth' * self.fifth}",
+            self.metronome and f"metronome {self.bpm:.0f}",
+            self.backing == "loading" and "backing loading",
+            self.backing == "playing" and f"backing {place}",
+            self.loop != "empty" and f"loop {self.loop} {self.loop_s:.1f} s",
+            lesson and lesson.asked and f"bar {len(lesson.scores) + 1}: {' '.join(lesson.asked)}",
+        )
+        return [phrase for phrase in phrases if isinstance(phrase, str)]
+
+
 class Status(Struct, frozen=True, tag=True):
     state: str  # starting, ready, playing, muted, calibrating or fault
     pid: int
@@ -107,13 +159,21 @@ class Status(Struct, frozen=True, tag=True):
     preset: str
     presets: tuple[str, ...]
     octave_shift: int
-    recording: str | None  # the take that a gesture began
+    recording: str | None  # the take that is being made, however it began
     heard: Heard
     figures: Figures
     faults: tuple[Fault, ...]
     last_fault: Fault | None
     progress: Progress | None  # of the calibration that runs, or that ran last
     gesture: Gesture | None
+    practice: PracticeStatus = PracticeStatus()
+    set_list: tuple[str, ...] = ()  # a name that is not among the presets is skipped
+    song: int | None = None  # from 1; None outside the set list, or without one
+    midi_in: str = "off"  # the controller that is obeyed
+    pedal: Pedal | None = None
+    pair_presses: int = 0  # a phone that is waiting is paired when this rises
+    take_stops: int = 0  # a client that records must finish when this rises
+    mixer: MixerReading | None = None  # None without a card of its own, as on a sound server
 
 
 class FrameView(Struct, frozen=True, tag="View"):
@@ -125,12 +185,27 @@ class FrameView(Struct, frozen=True, tag="View"):
 
 
 class SoundChunk(Struct, frozen=True, tag="Sound"):
-    """Samples of the card's first channel. A gap in time is an underrun, or a slow client."""
+    """What the audience hears, in mono. A gap in time is an underrun, or a slow client."""
 
     time_s: float  # when its first sample sounds
     rate_hz: int
     samples: bytes  # float32
+    side: bytes = b""  # left is `samples` plus this, and right minus it; empty if they are alike
 
 
-Update = Status | FrameView | SoundChunk  # what a watching client receives
+class Reading(Struct, frozen=True, tag=True):
+    """What is heard, up to `READINGS_HZ` times a second: a tuner needs more than the statuses."""
+
+    heard: Heard
+
+
+class InForce(Struct, frozen=True, tag=True):
+    """The chosen preset's settings, without the octave shift and the gestures. One to a status."""
+
+    preset: str
+    settings: Settings
+    adjusted: tuple[str, ...]  # the keys that differ from the file
+
+
+Update = Status | FrameView | SoundChunk | Reading | InForce  # what a watching client receives
 Reply = Answer | Update

@@ -7,21 +7,25 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from appliance.commands import Command, Record
+from appliance.commands import Command, Record, SwitchEdge
 from appliance.devices.camera.factory import open_camera
 from appliance.devices.camera.interface import CameraOpener
+from appliance.devices.panel.led_patterns import LedSignal
 from appliance.errors import ThereminError
 from appliance.service.control import protocol
 from appliance.service.control.protocol import Answer, Gesture, Status, Subsystem
 from appliance.service.control.server import Server
 from appliance.service.ipc.channel import Channel
-from appliance.service.ipc.messages import REPORT_EVERY_S, Reports, VisionReport
+from appliance.service.ipc.messages import REPORT_EVERY_S, Glimpse, Reports, VisionReport
 from appliance.service.log import logging_to
 from appliance.service.supervisor import status
 from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.faults import Faults
 from appliance.service.supervisor.instance_lock import instance_lock
+from appliance.service.supervisor.mixer_manager import MixerManager
 from appliance.service.supervisor.panel_manager import PanelManager
+from appliance.service.supervisor.pedals import Pedals
+from appliance.service.supervisor.practice_control import PracticeControl
 from appliance.service.supervisor.record_process import Recorder
 from appliance.service.supervisor.saved_state import LastGood, SavedState
 from appliance.service.supervisor.settings_reload import SettingsReloader
@@ -71,20 +75,30 @@ class Supervisor:
         stack.callback(self._saved.save, at_once=True)
         self._reloader = reloader = SettingsReloader(source, self._saved, as_service)
         last_good = (self._saved.last_good.value if as_service else None) or LastGood({})
-        self._recorder = stack.enter_context(closing(Recorder(where.takes)))
+        self._recorder = stack.enter_context(closing(Recorder(where.takes, self._client_takes)))
+        self._mixer = MixerManager(self._saved, on_box=as_service and where == BOX)
+        stack.callback(self._mixer.close)
         self.workers = workers = WorkerGroup(
-            stack, camera, where.gestures, last_good, reloader.last_ceiling_db
+            stack, camera, self._mixer, where.gestures, last_good, reloader.last_ceiling_db
         )
         preset = source.preset and find_preset(source.preset, reloader.presets)
-        self.handler = CommandHandler(self._saved, reloader, self._recorder, workers.sends, preset)
+        self._practice = practice = stack.enter_context(
+            closing(PracticeControl(workers.track, source.path.parent, self._cue))
+        )
+        self.handler = CommandHandler(
+            self._saved, reloader, self._recorder, workers.sends, practice, preset
+        )
         self._selector = stack.enter_context(selectors.DefaultSelector())
         self._server = stack.enter_context(closing(Server(self._selector, self._answer)))
         self._listen(where)
-        presses: Channel[Command] = stack.enter_context(closing(Channel()))
+        presses: Channel[SwitchEdge] = stack.enter_context(closing(Channel()))
         self._panel = stack.enter_context(closing(PanelManager(presses.send)))
-        self._on_each(presses, self._apply_with_cue)
+        self._pedals = Pedals(workers.midi_in)
+        self._on_each(presses, lambda edge: self._apply_all(self._panel.switches.follow(edge)))
+        self._on_each(workers.pedals, lambda edge: self._apply_all(self._pedals.follow(edge)))
         self._on_each(workers.gestures, self._follow_gesture)
         self._on_each(workers.views, self._server.publish)
+        self._on_each(workers.glimpses, self._publish_reading)
         self._on_each(workers.sounds, self._server.publish)
         self._history, self._led = status.History(), StatusLed()
         self._gesture: Gesture | None = None
@@ -110,8 +124,11 @@ class Supervisor:
             self._note_faults()
             now = self._status()
             self._announce(now)
-            self._panel.show(self._led.light(now))
+            light, warning = self._led.light(now), self._panel.switches.warning(time.monotonic())
+            self._panel.show(LedSignal.LONG_HOLD if warning else light)
             self._server.publish(now)
+            if any(watch.settings for watch in self._server.watches):
+                self._server.publish(status.in_force(self.handler))
             yield now
             due_s = time.monotonic() + REPORT_EVERY_S
             while (wait_s := due_s - time.monotonic()) > 0:
@@ -120,7 +137,8 @@ class Supervisor:
 
     def _status(self) -> Status:
         workers, handler, vision = self.workers, self.handler, self.workers.vision.report
-        audio, outputs, take = workers.audio.report, workers.outputs.report, self._recorder.take
+        audio, outputs = workers.audio.report, workers.outputs.report
+        take, songs = next(iter(self._recorder.recording), None), self._reloader.set_list.names
         calibration, faults = self._saved.calibration.value, self.faults.present
         unreported = "starting" if workers.outputs.orders else "off"
         return Status(
@@ -130,7 +148,7 @@ class Supervisor:
             pid=os.getpid(),
             as_service=self._as_service,
             uptime_s=time.monotonic() - self._began_s,
-            config=status.text(self._source.path),
+            config=status.text(self._source.path.absolute()),
             camera=status.text(vision.camera) if vision else None,
             sound=status.sound(audio, workers.card) if audio else None,
             real_time=bool(audio and audio.real_time),
@@ -149,9 +167,25 @@ class Supervisor:
             last_fault=self.faults.last,
             progress=handler.progress,
             gesture=self._gesture,
+            practice=self._practice.status,
+            mixer=self._mixer.reading,
+            set_list=songs,
+            song=handler.song if songs else None,
+            midi_in=status.text(self._pedals.description),
+            pedal=self._pedals.last,
+            pair_presses=handler.pair_presses,
+            take_stops=self._recorder.stops,
         )
 
+    def _client_takes(self) -> list[str]:
+        return [watch.take for watch in self._server.watches if watch.take]
+
     def _tick(self) -> None:
+        # This comes first, while every release that has happened has been read.
+        now_s = time.monotonic()
+        self._apply_all([*self._panel.switches.held(now_s), *self._pedals.held(now_s)])
+        if self.handler.shutdown.tick(REPORT_EVERY_S):
+            self.handler.sound(Cue.REFUSED)
         self._reloader.tick(self.handler.preset)
         if self._reloader.loads != self._loads:
             self._loads = self._reloader.loads
@@ -161,15 +195,29 @@ class Supervisor:
         self._follow_vision(self.workers.vision.report)
         for cue in self._recorder.tick(REPORT_EVERY_S):
             self.handler.sound(cue)
+        tone, light = self.handler.count.tick()
+        if tone:
+            self.handler.sound(tone)
+        if light:
+            self._panel.flash(light)
+        seen = None if self.handler.calibrating else self.workers.vision.report
+        muted = self.handler.choices.muted
+        self._practice.tick(REPORT_EVERY_S, seen, self.workers.audio.report, muted)
         self._history.add(self.workers.vision.report, self.workers.audio.report)
         self._order()
-        self._panel.tick(self.handler.settings.panel)
+        self._panel.tick(self.handler.settings)
         if self._as_service and not self._reloader.problem:
             last_good = self.workers.camera_fallback.last_good, self.workers.card_fallback.last_good
             self._saved.last_good.value = LastGood(self._reloader.storable, *last_good)
         self._saved.save()
 
+    def _cue(self, cue: Cue) -> None:
+        self.handler.sound(cue)
+
     def _order(self) -> None:
+        learning = any(watch.learning for watch in self._server.watches)
+        self._pedals.order(self.handler.settings.midi_in, learning)
+        self._practice.follow(self.handler.settings)
         self.workers.order(self.handler, self._saved.calibration.value, self._server.watches)
 
     def _follow_vision(self, report: VisionReport | None) -> None:
@@ -180,6 +228,9 @@ class Supervisor:
             return
         if report.progress and report.progress[0] == handler.calibrating != 0:
             handler.advance_calibration(report.progress[1])
+
+    def _publish_reading(self, glimpse: Glimpse) -> None:
+        self._server.publish(protocol.Reading(status.heard(glimpse, self.handler)))
 
     def _follow_gesture(self, gesture: Gesture) -> None:
         log.debug("Gesture: %s, commanding: %s.", gesture.name, gesture.commanding)
@@ -203,16 +254,20 @@ class Supervisor:
         )
         misfit = vision and not vision.calibration_fits
         for part, message in {
-            Subsystem.SOUND: workers.sound_fault,
+            Subsystem.SOUND: workers.sound_fault or self._mixer.problem,
             Subsystem.CAMERA: workers.camera_fault,
             Subsystem.SETTINGS: self._reloader.problem or next(filter(None, fallbacks), None),
             Subsystem.STORAGE: saved.problem or saved.choices.damage,
             Subsystem.CALIBRATION: status.MISFIT if misfit else saved.calibration.damage,
             Subsystem.LIGHT: status.TOO_DARK if vision and vision.too_dark else None,
             Subsystem.RECORDING: self._recorder.problem,
+            Subsystem.SET_LIST: self._reloader.set_list.problem,
+            Subsystem.BACKING: self._practice.problem,
             Subsystem.OUTPUTS: outputs.report.problem if outputs.report else outputs.fault,
+            Subsystem.MIDI_IN: self._pedals.problem,
             Subsystem.GESTURES: vision.gesture_problem if vision else None,
             Subsystem.PANEL: self._panel.problem,
+            Subsystem.SHUTDOWN: self.handler.shutdown.problem,
         }.items():
             self.faults.note(part, message and status.text(message))
 
@@ -232,8 +287,12 @@ class Supervisor:
         except ThereminError as error:
             return Answer(False, status.text(error))
 
+    def _apply_all(self, commands: list[Command]) -> None:
+        for command in commands:
+            self._apply_with_cue(command)
+
     def _apply_with_cue(self, command: Command) -> bool:
-        """Runs a button's or gesture's command, and sounds a cue if it fails. True if done."""
+        """Runs a switch's or gesture's command, and sounds a cue if it fails. True if done."""
         try:
             self._apply(command)
         except ThereminError as error:

@@ -1,4 +1,4 @@
-"""The three workers, the channels between them, and the devices that they are told to open."""
+"""The workers, the channels between them, and the devices that they are told to open."""
 
 import signal
 from contextlib import ExitStack, closing
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.calibration.geometry import Calibration
-from appliance.commands import SendMidi, SendOsc
+from appliance.commands import SendMidi, SendOsc, SwitchEdge
 from appliance.devices.audio.sound_cards import Card, choose
 from appliance.devices.camera.interface import CameraOpener
 from appliance.errors import ThereminError
@@ -14,8 +14,10 @@ from appliance.service.control.protocol import FrameView, Gesture, SoundChunk, W
 from appliance.service.ipc import messages
 from appliance.service.ipc.channel import Channel
 from appliance.service.ipc.device_settings import with_camera_of, with_card_of, without_gestures
+from appliance.service.ipc.track_memory import new_track_memory
 from appliance.service.supervisor.command_handler import CommandHandler
 from appliance.service.supervisor.device_fallback import DeviceFallback
+from appliance.service.supervisor.mixer_manager import MixerManager
 from appliance.service.supervisor.saved_state import LastGood
 from appliance.service.supervisor.worker_monitor import WorkerMonitor
 from appliance.settings.schema import outputs
@@ -31,6 +33,7 @@ class WorkerGroup:
         self,
         stack: ExitStack,
         open_camera: CameraOpener,
+        mixer: MixerManager,
         gesture_store: Path,
         last_good: LastGood,
         heard_db: float,
@@ -46,8 +49,10 @@ class WorkerGroup:
         self.views: Channel[FrameView] = channel()
         # Gestures have their own channel, since a report may be skipped and a gesture must not be.
         self.gestures: Channel[Gesture] = channel()
+        self.glimpses: Channel[messages.Glimpse] = channel()
         self.sounds: Channel[SoundChunk] = channel()
         self.sends: Channel[SendMidi | SendOsc] = channel()
+        self.track = stack.enter_context(new_track_memory())
         to_audio, to_outputs = channel(), channel()
         # If the supervisor dies, audio must still fade out and MIDI end its note, so they get
         # SIGTERM. Vision may be stuck in a driver, so it gets SIGKILL.
@@ -58,6 +63,7 @@ class WorkerGroup:
             to_outputs,
             self.views,
             self.gestures,
+            self.glimpses,
             open_camera,
             gesture_store,
         )
@@ -65,11 +71,16 @@ class WorkerGroup:
             "outputs", signal.SIGTERM, to_outputs, self.sends
         )
         self.audio: WorkerMonitor[messages.AudioOrders, messages.AudioReport] = monitor(
-            "audio", signal.SIGTERM, to_audio, self.sounds
+            "audio", signal.SIGTERM, to_audio, self.sounds, self.track
+        )
+        self.pedals: Channel[SwitchEdge] = channel()
+        self.midi_in: WorkerMonitor[messages.MidiInOrders, messages.OutputsReport] = monitor(
+            "midi_in", signal.SIGKILL, self.pedals
         )
         self.camera_fallback = DeviceFallback(with_camera_of, last_good.camera)
         self.card_fallback = DeviceFallback(with_card_of, last_good.sound)
         self.card: Card | None = None
+        self._mixer = mixer
         self._no_card: str | None = None
         self._asked_for: str | None = None
         self._ticks = 0
@@ -78,7 +89,7 @@ class WorkerGroup:
 
     @property
     def monitors(self) -> tuple[WorkerMonitor, ...]:
-        return self.vision, self.audio, self.outputs
+        return self.vision, self.audio, self.outputs, self.midi_in
 
     @property
     def camera_fault(self) -> str | None:
@@ -97,16 +108,28 @@ class WorkerGroup:
             self._choose_card(settings.sound.device, handler.choices.sound_card)
         tapped = any(watch.sound for watch in watches)
         lean = without_gestures(settings)
+        held = self._mixer.holds_back(settings.sound)  # muted too, so that the note then fades in
+        arrangement = handler.practice.arrangement
         self.audio.order(
             self.card
             and messages.AudioOrders(
-                lean, self.card.device, muted, handler.cues, tapped, self._heard_db
+                lean,
+                self.card.device,
+                muted or held,
+                handler.cues,
+                tapped,
+                self._heard_db,
+                arrangement,
+                held,
             )
         )
         self.outputs.order(messages.OutputsOrders(lean, muted, handler.preset) if sending else None)
         views_hz = max((watch.views_hz for watch in watches), default=0)
+        glimpses = any(watch.readings for watch in watches)
         self.vision.order(
-            messages.VisionOrders(settings, calibration, handler.calibrating, views_hz, sending)
+            messages.VisionOrders(
+                settings, calibration, handler.calibrating, views_hz, sending, glimpses
+            )
         )
 
     def tick(self, waited_s: float, handler: CommandHandler) -> None:
@@ -114,6 +137,8 @@ class WorkerGroup:
             monitor.tick(waited_s)
         self.camera_fallback.follow(self.vision, handler.settings)
         self.card_fallback.follow(self.audio, handler.settings)
+        open_card = self.audio.report if self.card_fallback.working else None
+        self._mixer.tick(waited_s, open_card, (self.audio.orders or handler).settings.sound)
         self._follow_ceiling(handler.settings.sound.ceiling_db, waited_s)
         self._ticks += 1
         if self._ticks % CARD_TICKS == 0:

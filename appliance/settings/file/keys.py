@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 from msgspec.structs import fields
@@ -13,7 +13,7 @@ from appliance.settings.schema import Settings
 SECTIONS = {section.name: section.type for section in fields(Settings)}
 # A preset changes in mid-note, so it may not reopen a device. The workers use the same two lists to
 # decide when to reopen one. The live keys can change while the device stays open.
-_DEVICE_SECTIONS = ("camera", "vision", "panel", "sound")
+_DEVICE_SECTIONS = ("camera", "vision", "panel", "midi_in", "sound", "remote")
 _LIVE_KEYS = ("camera.mirror", "vision.network_hz", "sound.ceiling_db")
 
 
@@ -44,8 +44,18 @@ class Key:
 
     @cached_property
     def kinds(self) -> set[Any]:
-        """The types that it accepts, among bool, int, float, str, Literal, tuple and dict."""
-        return {get_origin(member) or member for member in self._members}
+        """The types that it accepts, among bool, int, float, str, Literal, tuple and dict.
+
+        A tuple holds numbers. A sequence of names is given as list.
+        """
+        bare = (get_args(m)[0] if get_origin(m) is Annotated else m for m in self._members)
+        return {list if it == tuple[str, ...] else get_origin(it) or it for it in bare}
+
+    @property
+    def bounds(self) -> msgspec.Meta:
+        """A number that shares its key with words has its own, since a union can take none."""
+        own = (get_args(member)[1] for member in self._members if get_origin(member) is Annotated)
+        return next(own, self.meta)
 
     @cached_property
     def choices(self) -> tuple[str, ...]:
@@ -65,6 +75,10 @@ class Key:
         return self.section in _DEVICE_SECTIONS and self.name not in _LIVE_KEYS
 
     @property
+    def in_presets(self) -> bool:
+        return not self.opens_device and self.section != "stage"
+
+    @property
     def default(self) -> Any:
         return self.of(Settings())
 
@@ -79,7 +93,7 @@ class Key:
         if self.kinds & {int, float}:
             number = "a whole number" if int in self.kinds else "a number"
             unit = self.unit and f" ({self.unit})"
-            ways.append(f"{number} from {self.meta.ge:g} to {self.meta.le:g}{unit}")
+            ways.append(f"{number} from {self.bounds.ge:g} to {self.bounds.le:g}{unit}")
         ways += [message for kind, message in _KIND_DESCRIPTIONS if kind in self.kinds]
         return " or ".join(filter(None, (", ".join(ways[:-1]), ways[-1])))
 
@@ -88,6 +102,7 @@ _KIND_DESCRIPTIONS = (
     (bool, "true or false"),
     (str, "text"),
     (tuple, "a list of numbers"),
+    (list, "a list of names"),
     (dict, 'a table of name = "text"'),
 )
 
