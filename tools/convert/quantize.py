@@ -12,12 +12,7 @@ from torch import fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from appliance.vision.measurement.measurer import LOGIT_LIMIT
-from tools.train.common.layers import Conv, DoubleSize
-
-
-class _Tracer(fx.Tracer):
-    def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
-        return isinstance(m, Conv | DoubleSize) or super().is_leaf_module(m, module_qualified_name)
+from tools.train.common.layers import Conv, DoubleSize, traced
 
 
 def _convolve(conv: nn.Conv2d, x: Any) -> Any:
@@ -76,7 +71,7 @@ class _InTensorFlow(fx.Interpreter):
 
 
 def _with_limited_output(network: nn.Module, shape: Sequence[int]) -> Any:
-    replay = _InTensorFlow(fx.GraphModule(network, _Tracer().trace(network)))
+    replay = _InTensorFlow(traced(network))
 
     def forward(x: Any) -> Any:
         return tf.quantization.fake_quant_with_min_max_args(
