@@ -24,8 +24,9 @@ class Kinematics(NamedTuple):
     value: float = 0.0
     per_s: float = 0.0
     per_s2: float = 0.0
-    step_per_s: float = 0.0  # from the frame before to this one
-    vibrato_share: float = 1.0  # 1 in a vibrato, and 0 on the way to a note
+    # Prediction may take the value this far down and up. The default is no limit in effect.
+    room_below: float = 1e6
+    room_above: float = 1e6
 
 
 class CorrectionTarget(NamedTuple):
@@ -48,7 +49,7 @@ class Motion(NamedTuple):
     # The place in the field: -1200 at its low edge and 1200 at its high one, as on the default one.
     field_cents: Kinematics = Kinematics()
     height: Kinematics = Kinematics()  # 0 is silence and 1 full volume; it runs on beyond both
-    lead_s: float = 0.0  # how far ahead the controls may be predicted, on average over a frame
+    lead_s: float = 0.0  # how far ahead the controls may be predicted
     target: CorrectionTarget | None = None  # while pitch correction is on
 
     @property

@@ -6,8 +6,8 @@ from msgspec import structs
 
 from appliance.calibration.geometry import Calibration
 from appliance.instrument import field
-from appliance.instrument.kalman import KalmanPredictor, prediction_horizon
 from appliance.instrument.motion import Kinematics, Motion, PlayState
+from appliance.instrument.predictor import Pace, Predictor, pace_of
 from appliance.settings.schema import Settings
 from appliance.settings.schema.field import Pitch, Volume
 from appliance.vision.frame import DROPOUT_S
@@ -16,8 +16,10 @@ from appliance.vision.hands import Hands, PitchHand, VolumeHand
 # The filter is tuned for cents. At this scale the height's noise and speeds are like a pitch's.
 CENTS_PER_HEIGHT = 400.0
 HEIGHT_NOISE_CENTS = 1.5
-# After a longer gap between two measurements, the filters start again.
-LONGEST_STEP_S = 0.06
+# After a longer gap between two measurements, the filters start again. One dropped frame at
+# 30 fps is shorter.
+LONGEST_STEP_S = 0.075
+STAMP_ERROR_S = 0.002  # Matroska rounds to milliseconds, and USB cameras stamp frames on arrival
 NEARNESS_S = 0.1  # the pitch hand's height is averaged over this long to hide its noise
 SWELL_S = 1.0  # with no hand to set the volume, it takes this long from silence to full
 _SILENT = {0: PlayState.NO_HANDS, 1: PlayState.ONE_HAND}
@@ -40,6 +42,11 @@ class _FrameTiming:
             self.interval_s += share * (elapsed_s - self.interval_s)
             self.jitter_s += share * (abs(elapsed_s - self.interval_s) - self.jitter_s)
 
+    def evened(self, elapsed_s: float) -> float:
+        """A sensor's clock is steadier than its timestamps, whose errors would pass for speed."""
+        even_s = self.interval_s * max(round(elapsed_s / self.interval_s), 1)
+        return even_s if abs(even_s - elapsed_s) < STAMP_ERROR_S else elapsed_s
+
 
 class MotionEstimator:
     """Holds the filters for pitch and height, and carries a note through a short loss of a hand."""
@@ -51,7 +58,7 @@ class MotionEstimator:
         self._note: Motion | None = None  # the last measured motion, while its note lasts
         self._preview: Motion | None = None  # the same, while only the pitch is known
         self._missing_since_s: float | None = None
-        self._pitch, self._height = KalmanPredictor(0), KalmanPredictor(0)
+        self._pitch, self._height = Predictor(0), Predictor(0)
         self._whole_size: float | None = None
         self._remapped = False
         self._swelling = False  # the note was played by one hand, and may still rise only slowly
@@ -105,10 +112,12 @@ class MotionEstimator:
         height = self._settings.volume.one_hand_height
         if other:  # it may be a bystander's, or hold another instrument
             height = min(height, field.height(other.size, self._settings, self._calibration))
-        lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)
-        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._note), leap_per_s)
+        pace = pace_of(self._timing.interval_s, self._timing.jitter_s)
+        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._note), pace)
         state = PlayState.PLAYING if height > 0 else PlayState.TOO_CLOSE
-        return Motion(time_s, self._timing.interval_s, state, pitch, Kinematics(height), lead_s)
+        return Motion(
+            time_s, self._timing.interval_s, state, pitch, Kinematics(height), pace.lead_s
+        )
 
     def _swell(self, motion: Motion) -> Motion:
         """Slows every rise in one-hand mode, and the rise to the volume hand as that mode ends."""
@@ -120,9 +129,9 @@ class MotionEstimator:
         return motion._replace(height=Kinematics(most)) if self._swelling and too_fast else motion
 
     def _measure_pitch_only(self, time_s: float, hand: PitchHand, state: PlayState) -> Motion:
-        lead_s, leap_per_s = prediction_horizon(self._timing.interval_s, self._timing.jitter_s)
-        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), leap_per_s)
-        self._preview = Motion(time_s, self._timing.interval_s, state, pitch, lead_s=lead_s)
+        pace = pace_of(self._timing.interval_s, self._timing.jitter_s)
+        pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._preview), pace)
+        self._preview = Motion(time_s, self._timing.interval_s, state, pitch, lead_s=pace.lead_s)
         return self._preview
 
     def _step_s(self, time_s: float, hand: PitchHand, last: Motion | None) -> float | None:
@@ -131,17 +140,17 @@ class MotionEstimator:
         if last is None or remapped or hand.jumped:
             return None
         elapsed_s = time_s - last.time_s
-        return elapsed_s if 0 < elapsed_s <= LONGEST_STEP_S else None
+        return self._timing.evened(elapsed_s) if 0 < elapsed_s <= LONGEST_STEP_S else None
 
-    def _follow_pitch(self, hand: PitchHand, step_s: float | None, leap_per_s: float) -> Kinematics:
+    def _follow_pitch(self, hand: PitchHand, step_s: float | None, pace: Pace) -> Kinematics:
         nearness = field.log_nearness(hand, self._settings, self._calibration)
         kept = math.exp(-step_s / NEARNESS_S) if step_s else 0.0
         self._nearness = nearness + kept * (self._nearness - nearness)
         cents = field.pitch_cents(hand, self._settings, self._calibration, self._nearness)
         noise_cents = hand.noise_share * field.cents_per_share(self._settings, self._calibration)
         if step_s is None:
-            self._pitch = KalmanPredictor(cents)
-        return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, leap_per_s)
+            self._pitch = Predictor(cents)
+        return self._pitch.update(cents, noise_cents, step_s or LONGEST_STEP_S, pace)
 
     def _measure(self, time_s: float, pitch_hand: PitchHand, volume_hand: VolumeHand) -> Motion:
         height = field.height(volume_hand.size, self._settings, self._calibration)
@@ -151,17 +160,15 @@ class MotionEstimator:
             height = min(height, field.height(self._whole_size, self._settings, self._calibration))
 
         timing, step_s = self._timing, self._step_s(time_s, pitch_hand, self._note)
-        lead_s, leap_per_s = prediction_horizon(timing.interval_s, timing.jitter_s)
-        pitch = self._follow_pitch(pitch_hand, step_s, leap_per_s)
+        pace = pace_of(timing.interval_s, timing.jitter_s)
+        pitch = self._follow_pitch(pitch_hand, step_s, pace)
         if step_s is None:
-            self._height = KalmanPredictor(height * CENTS_PER_HEIGHT)
-        *scaled, vibrato_share = self._height.update(
-            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, leap_per_s
+            self._height = Predictor(height * CENTS_PER_HEIGHT)
+        scaled = self._height.update(
+            height * CENTS_PER_HEIGHT, HEIGHT_NOISE_CENTS, step_s or LONGEST_STEP_S, pace
         )
-        rise = Kinematics(*(number / CENTS_PER_HEIGHT for number in scaled))._replace(
-            vibrato_share=vibrato_share
-        )
+        rise = Kinematics(*[number / CENTS_PER_HEIGHT for number in scaled])
         if not volume_hand.whole:
             rise = Kinematics(min(rise.value, height))
         state = PlayState.PLAYING if rise.value > 0 else PlayState.TOO_CLOSE
-        return Motion(time_s, timing.interval_s, state, pitch, rise, lead_s)
+        return Motion(time_s, timing.interval_s, state, pitch, rise, pace.lead_s)

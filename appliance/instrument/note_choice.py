@@ -9,7 +9,7 @@ itself until it swings to and fro, and then it is midway between the last two tu
 
 import math
 
-from appliance.instrument.extrapolation import Extrapolator
+from appliance.instrument.extrapolation import predicted
 from appliance.instrument.motion import LARGEST, CorrectionTarget, Motion
 from appliance.instrument.tuning import PitchRange, Scale
 from appliance.settings.schema.music import Tuning
@@ -52,7 +52,7 @@ class NoteChooser:
         centre = self._vibrato.middle_place(pitch, place, motion.time_s - last.time_s)
         if centre is None:
             # Use the predicted place, so that a stepped note changes no later than a glide would.
-            (centre,), _ = Extrapolator(motion).at(motion.time_s + motion.lead_s, [0.0])
+            centre = predicted(motion.field_cents, motion.lead_s)
         chosen = last.target.chosen_cents
         return CorrectionTarget(centre, chosen if self._held_back(chosen, centre) else centre)
 
