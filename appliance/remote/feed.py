@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from appliance.errors import ThereminError
 from appliance.service.control.client import connected
@@ -77,12 +77,16 @@ class Feed:
                 with connected() as client:
                     views_hz = self._views_hz
                     for update in client.watch(views_hz, readings=True, settings=True):
-                        self._loop.call_soon_threadsafe(self._deliver, update)
+                        self._pass_on(update)
                         if not self._wanted.is_set() or self._views_hz != views_hz:
                             break
             except ThereminError as error:
-                self._loop.call_soon_threadsafe(self._deliver, error)
+                self._pass_on(error)
                 time.sleep(RETRY_S)
+
+    def _pass_on(self, news: News) -> None:
+        with suppress(RuntimeError):  # the loop has closed, as the server ends
+            self._loop.call_soon_threadsafe(self._deliver, news)
 
     def _deliver(self, news: News) -> None:
         for inbox in self._inboxes:

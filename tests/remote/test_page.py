@@ -1,5 +1,8 @@
 """The page in Chromium, at a phone's size, against the real service and a clocked sound card."""
 
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -49,6 +52,14 @@ def peaks_hz(box):
 
 def sounds(box, pitch_hz):
     return any(abs(peak / pitch_hz - 1) < 0.03 for peak in peaks_hz(box))
+
+
+def watches(site):
+    """Whether the server holds a socket of the control socket's type."""
+    rows = map(str.split, Path("/proc/net/unix").read_text().splitlines())
+    sockets = {f"socket:[{row[6]}]" for row in rows if row[4] == "0005"}
+    held = Path(f"/proc/{site.process.pid}/fd").iterdir()
+    return any(Path(os.path.realpath(path)).name in sockets for path in held)
 
 
 @pytest.fixture
@@ -210,6 +221,11 @@ def test_it_practises_and_a_take_is_heard_reported_and_downloaded(page, site, pl
     box.camera(hands=NOTE)
     box.until_sounding()
     shows(page, "A4", "#scores")
+
+    # Without a connection to the instrument, the server can ask it for no picture.
+    assert watches(site)
+    page.goto("about:blank")
+    until(lambda: not watches(site))
 
 
 def test_the_demo_serves_drawn_hands_and_keeps_nothing(site):

@@ -34,7 +34,7 @@ from tools.bench.memory import memory_mb
 from tools.bench.phone.clients import PlainPhone, chromium, free_port, new_secret, phone_page
 
 GOAL_TAP_MS, GOAL_TUNER_HZ, GOAL_IDLE_SHARE = 100, 20, 0.001
-BLOCK_S, AROUND_S = 0.005, 0.4
+BLOCK_S, AROUND_S = 0.005, 0.8
 NOTE_TAPS = """() => addEventListener("pointerup", (event) => {
   window.tappedMs = Date.now() - (performance.now() - event.timeStamp);
 }, true)"""
@@ -113,8 +113,8 @@ def _heard_after_s(tap: Callable[[str], float], selector: str) -> float:
         for chunk in client.watch(sound=True):
             if not isinstance(chunk, SoundChunk):
                 continue
-            # The steps between samples grow with the level and with the overtones.
-            steps = np.abs(np.diff(np.frombuffer(chunk.samples, np.float32)))
+            # The second difference grows with the level and with the overtones.
+            steps = np.abs(np.diff(np.frombuffer(chunk.samples, np.float32), 2))
             size = round(BLOCK_S * chunk.rate_hz)
             for start in range(0, len(steps) - size // 2, size):
                 times_s.append(chunk.time_s + (start + size) / chunk.rate_hz)

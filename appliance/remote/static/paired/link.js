@@ -2,7 +2,8 @@
 
 import { toast } from "./dom.js";
 
-const QUIET_MS = 4000; // the box sends something every second
+export const QUIET_MS = 4000; // the box sends something every second
+const ACTION_MS = 20000; // or one lost request would hold up every later turn of a knob
 const RETRY_MS = 1000;
 const SEND_EVERY_MS = 25;
 const SETTLE_MS = 400;
@@ -35,7 +36,8 @@ export async function request(path, options) {
 // Resolves to the answer. A refusal is shown, and resolves to null.
 export async function call(path, body) {
   try {
-    return await (await request(path, body && { method: "POST", body: JSON.stringify(body) })).json();
+    const posting = body && { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(ACTION_MS) };
+    return await (await request(path, posting)).json();
   } catch (error) {
     toast(error.message, true);
     return null;

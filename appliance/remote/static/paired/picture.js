@@ -1,7 +1,7 @@
 // The camera's picture, as the player would see it, with the hands and the field drawn over it.
 
 import { $$, colour, engraved, surface } from "./dom.js";
-import { now, pause, request, whileVisible } from "./link.js";
+import { QUIET_MS, now, pause, request, whileVisible } from "./link.js";
 
 const ROLE_COLOURS = { pitch: "blue", volume: "green", none: "amber" };
 
@@ -61,7 +61,7 @@ whileVisible(async () => {
   if (!canvas) return pause(100);
   try {
     if (!now.status?.camera) throw new Error("no camera");
-    const bytes = new Uint8Array(await (await request("picture")).arrayBuffer());
+    const bytes = new Uint8Array(await (await request("picture", { signal: AbortSignal.timeout(QUIET_MS) })).arrayBuffer());
     const split = bytes.indexOf(10);
     const photo = await createImageBitmap(new Blob([bytes.subarray(split + 1)]));
     draw(canvas, photo, JSON.parse(new TextDecoder().decode(bytes.subarray(0, split))));

@@ -16,7 +16,7 @@ let spoken = { text: "", timer: 0 };
 
 function showTuner(reading) {
   const { note, cents, hz, volume = 0, own_cents } = reading;
-  if (!reading.silence) soundedMs = performance.now();
+  if (note && !reading.silence) soundedMs = performance.now();
   const resting = note && performance.now() - soundedMs < REST_MS;
   const silence = now.status?.silence ?? (resting ? "" : (reading.silence ?? ""));
   const [, letter, sign, octave] = engraved(note ?? "").match(/(.?)([♯♭]?)(.*)/);
@@ -47,7 +47,7 @@ function extendLine({ semitones, volume, time_s: time }) {
   if (heard.at(-1)?.[0] > time) heard.length = 0; // the box has been restarted
   heard.push([time, volume > 0 ? semitones : null]);
   while (heard[0][0] < time - LINE_S) heard.shift();
-  if (now.screen !== "play") return;
+  if (!$("#pitch-line").offsetParent) return;
   const pitches = heard.map(([, pitch]) => pitch).filter(Boolean);
   if (pitches.length) {
     const [low, high] = [Math.min(...pitches), Math.max(...pitches)];

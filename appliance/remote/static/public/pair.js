@@ -32,6 +32,7 @@ document.querySelector("form").addEventListener("submit", async (event) => {
     const response = await fetch("/pair", { method: "POST", body });
     if (response.ok) return location.reload();
     say((await response.json()).message, "refused");
+    if (response.status === 400) offer(null); // the code is spent, and the button may still work
   } catch {
     say("The box does not answer. Check that the phone is on its Wi-Fi.", "refused");
   }
