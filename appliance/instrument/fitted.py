@@ -5,31 +5,35 @@ for 120, 60 and 30 frames a second.
 """
 
 # The Kalman filter
-VIBRATO_RAD_PER_S = 29.7  # the motion model oscillates at this rate
-DAMPING_PER_S = 28.8  # of the acceleration
-PROCESS_NOISE = 126000.0  # the random walk of acceleration, in cents / s^2 / sqrt(s)
+VIBRATO_RAD_PER_S = 29.5  # the motion model oscillates at this rate
+DAMPING_PER_S = 25.3  # of the acceleration
+PROCESS_NOISE = 99000.0  # the random walk of acceleration, in cents / s^2 / sqrt(s)
 ACCELERATION_GAIN = 1.71  # restores the acceleration that damping takes from a steady vibrato
-LEADS_S = (0.0275, 0.0403, 0.0486)  # the furthest that it predicts
+LEADS_S = (0.0283, 0.0399, 0.0477)  # the furthest that it predicts
 
 # A hand at rest
-REST_GAP = 2.66  # it is averaged until it is this far from the average, over the root of its noise
-MEMORY_S = 0.223  # how long a movement is remembered
+REST_GAP = 2.27  # it is averaged until it is this far from the average, over the root of its noise
+MEMORY_S = 0.168  # how long a movement is remembered
+
+# What is remembered is limited by the present swing, so that a rest forgets it.
+TOP_PER_SWING = 8.89
+WIDEST_S = 0.219  # times the swing, the furthest that a crest can be
 
 # A vibrato
-LEAST_SWING = 0.0313  # the mean speed in the rarer direction over the top speed, where one begins
-SWING_RANGE = 0.127  # how much more of that makes it certain
-SLOW_PER_S = 80.0  # added to the top speed, so that noise is no vibrato
-CREST_MEMORY_S = 1.24
-MISSED_CREST_PER_S2 = 62.4  # a crest between frames is higher by this x interval^2 x the width
+LEAST_SWING = 0.0361  # the mean speed in the rarer direction over the top speed, where one begins
+SWING_RANGE = 0.144  # how much more of that makes it certain
+SLOW_PER_S = 82.0  # added to the top speed, so that noise is no vibrato
+CREST_MEMORY_S = 1.27
+MISSED_CREST_PER_S2 = 51.1  # a crest between frames is higher by this x interval^2 x the width
 
 # A move to a note
-SMALL_MOVE = 28.8  # no smaller move is predicted, and one of twice this size is in full
-ONWARD_S = 0.0188  # at an even speed, it is carried on for this long
-SURGE_FROM = (0.968, 1.21, 6.78)  # a step of this many times the one before is a surge
-SURGE_MARGIN = 4.52  # if it is also this much longer
-SURGE_GAINS = (2.85, 3.11, 2.18)  # the speed of the surge counts this many times over
+SMALL_MOVE = 28.4  # no smaller move is predicted, and one of twice this size is in full
+ONWARD_S = 0.0176  # at an even speed, it is carried on for this long
+SURGE_FROM = (0.937, 1.28, 5.18)  # a step of this many times the one before is a surge
+SURGE_MARGIN = 5.68  # if it is also this much longer
+SURGE_GAINS = (3.91, 3.81, 1.81)  # the speed of the surge counts this many times over
 # Prediction falls by this power of the last step over the one before.
-BRAKING_POWERS = (4.28, 3.79, 2.96)
-EARLY_BRAKING_POWER = 0.802  # the same, for the third last step over the second last
-STEP_FLOOR = 1.71  # added to each step in those ratios, so that noise does not sway them
-LEAP_PER_S = 1830.0  # a move of this top speed brakes with half the powers
+BRAKING_POWERS = (3.97, 3.67, 3.25)
+EARLY_BRAKING_POWER = 0.792  # the same, for the third last step over the second last
+STEP_FLOOR = 1.58  # added to each step in those ratios, so that noise does not sway them
+LEAP_PER_S = 1780.0  # a move of this top speed brakes with half the powers

@@ -57,17 +57,19 @@ class _Vibrato:
         self._low = self._high = value
 
     def share(self, per_s: float, top_per_s: float, swing_per_s: float, kept: float) -> float:
-        """0 in a move and 1 in a vibrato. `swing_per_s` is low only at rest, which ends one."""
+        """0 in a move and 1 in a vibrato."""
         up, down = (per_s, 0.0) if per_s > 0 else (0.0, -per_s)
         up = self._up_per_s = min(up + kept * (self._up_per_s - up), swing_per_s)
         down = self._down_per_s = min(down + kept * (self._down_per_s - down), swing_per_s)
         swing = min(up, down) / (top_per_s + fitted.SLOW_PER_S)
         return _share((swing - fitted.LEAST_SWING) / fitted.SWING_RANGE)
 
-    def room(self, value: float, elapsed_s: float, pace: Pace) -> tuple[float, float]:
+    def room(self, value: float, swing_per_s: float, elapsed_s: float, pace: Pace) -> tuple[float, float]:
         """How far the recent crests are below and above this value."""
         kept = math.exp(-elapsed_s / fitted.CREST_MEMORY_S)
-        below, above = kept * max(value - self._low, 0.0), kept * max(self._high - value, 0.0)
+        widest = fitted.WIDEST_S * swing_per_s
+        below = min(kept * max(value - self._low, 0.0), widest)
+        above = min(kept * max(self._high - value, 0.0), widest)
         self._low, self._high = value - below, value + above
         missed = fitted.MISSED_CREST_PER_S2 * pace.interval_s**2 * (below + above)
         return below + missed, above + missed
@@ -81,7 +83,7 @@ class _Approach:
         self._elapsed_s = math.inf
 
     def onward_per_s(
-        self, per_s: float, top_per_s: float, elapsed_s: float, kept: float, pace: Pace
+        self, per_s: float, top_per_s: float, swing_per_s: float, elapsed_s: float, kept: float, pace: Pace
     ) -> float:
         """The speed at which the control may go on for `ONWARD_S`."""
         per_s2, last_per_s2 = (
@@ -89,7 +91,8 @@ class _Approach:
             self._per_s2,
         )
         self._per_s, self._per_s2, self._elapsed_s = per_s, per_s2, elapsed_s
-        self._moved = kept * self._moved + per_s * elapsed_s
+        most = fitted.MEMORY_S * swing_per_s
+        self._moved = min(max(kept * self._moved, -most), most) + per_s * elapsed_s
         sign = 1.0 if per_s > 0 else -1.0
         # A small move may be a vibrato's first swing or a fault of the tracker, which end at once.
         size = _share(sign * self._moved / fitted.SMALL_MOVE - 1)
@@ -128,17 +131,19 @@ class Predictor:
         value, per_s, per_s2 = self._filter.update(value, noise, elapsed_s)
         step_per_s, self._value = (value - self._value) / elapsed_s, value
         kept = math.exp(-elapsed_s / fitted.MEMORY_S)
-        top_per_s = self._top_per_s = max(abs(step_per_s), kept * self._top_per_s)
+        # Unlike the speed, the swing stays high as a vibrato turns. It is low only at rest.
+        swing_per_s = math.hypot(per_s, per_s2 / fitted.VIBRATO_RAD_PER_S)
+        top_per_s = min(kept * self._top_per_s, fitted.TOP_PER_SWING * swing_per_s)
+        top_per_s = self._top_per_s = max(top_per_s, abs(step_per_s))
 
         gap = value - self._steadied
         moving = _share(abs(gap) / (fitted.REST_GAP * math.sqrt(noise)) - 1)
         moving = self._moving = max(moving, kept * self._moving)
         self._steadied = value - gap * (1 - moving) * math.exp(-elapsed_s / REST_S)
 
-        swing_per_s = math.hypot(per_s, per_s2 / fitted.VIBRATO_RAD_PER_S)
         vibrato = self._vibrato.share(step_per_s, top_per_s, swing_per_s, kept)
-        below, above = self._vibrato.room(value, elapsed_s, pace)
-        onward_per_s = self._approach.onward_per_s(step_per_s, top_per_s, elapsed_s, kept, pace)
+        below, above = self._vibrato.room(value, swing_per_s, elapsed_s, pace)
+        onward_per_s = self._approach.onward_per_s(step_per_s, top_per_s, swing_per_s, elapsed_s, kept, pace)
         onward_per_s, vibrato = (1 - vibrato) * onward_per_s, moving * vibrato
         onward = fitted.ONWARD_S * onward_per_s
         return Kinematics(

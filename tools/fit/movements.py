@@ -1,4 +1,4 @@
-"""Random movements of a pitch hand, in cents. Each begins at rest on 0."""
+"""Random movements of a pitch hand, in cents. Each is at rest on 0 until `START_S`."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.random import Generator
 from tools.bench.rendered.hearing import Curve
 
 STEP_S = 0.002
-START_S = 0.25
+START_S = 0.55
 Span = tuple[float, float]
 
 
@@ -24,15 +24,18 @@ class Movement(NamedTuple):
     spike_cents: float = 0.0  # a fault of the tracker, in the one frame after `START_S`
 
 
-def hold(rng: Generator) -> Movement:
-    """A note that is reached, and then held."""
-    time_s = _times_s(1.8)
-    cents = rng.uniform(-700, 700) * _eased((time_s - 0.05) / 0.2)
-    return Movement(cents, hold_s=(0.8, 1.8))
+def arrival_cents(rng: Generator, time_s: Curve) -> Curve:
+    """A move from an earlier note, which ends a little before `START_S`."""
+    left_s = START_S - rng.uniform(0.15, 0.3) - time_s
+    return _sign(rng) * _spread(rng, 100, 1200) * _eased(left_s / 0.2)
+
+
+def hold(_: Generator) -> Movement:
+    return Movement(0 * _times_s(START_S + 1.3), hold_s=(START_S + 0.3, START_S + 1.3))
 
 
 def spike(rng: Generator) -> Movement:
-    return Movement(0 * _times_s(0.6), spike_cents=_sign(rng) * rng.uniform(20, 40))
+    return Movement(0 * _times_s(START_S + 0.3), spike_cents=_sign(rng) * rng.uniform(20, 40))
 
 
 def leap(rng: Generator) -> Movement:

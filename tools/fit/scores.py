@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tools.bench.rendered.hearing import Curve
-from tools.fit.movements import STEP_S, Span
+from tools.fit.movements import START_S, STEP_S, Span
 from tools.fit.takes import DELAYS_S, Take
 
 
@@ -41,7 +41,7 @@ AIMS = {
     "tremolo_roughness_percent": Aim(10, (6, 8, 12)),
 }
 UNEVEN_WEIGHT = 0.5
-MOST_SHIFT_STEPS = 15
+MOST_SHIFT_STEPS, BEFORE_STEPS = 15, 10
 
 
 def excess(take: Take, name: str, value: float) -> float:
@@ -56,10 +56,13 @@ def figures(take: Take, cents: Curve) -> list[tuple[str, float]]:
 
 
 def _figures(take: Take, cents: Curve) -> Iterator[tuple[str, float]]:
-    movement, path = take.movement, take.path_cents
+    movement = take.movement
     delay_s = float(take.arrivals_s[0] - take.stamps_s[0])
     # From here on, `heard` would equal `path` if the instrument only delayed it.
     heard = np.interp(np.arange(len(cents)) + delay_s / STEP_S, np.arange(len(cents)), cents)
+    # Whatever came before the movement is not scored.
+    scored = np.maximum(np.arange(len(cents)), round(START_S / STEP_S) - BEFORE_STEPS)
+    heard, path = heard[scored], take.path_cents[scored]
     if movement.moves_s:
         ends_s = [start_s for start_s, _ in movement.moves_s[1:]] + [STEP_S * len(cents)]
         for (start_s, _), end_s in zip(movement.moves_s, ends_s, strict=True):
@@ -78,17 +81,17 @@ def _figures(take: Take, cents: Curve) -> Iterator[tuple[str, float]]:
             yield "lag_ms", 1000 * (delay_s + behind.mean() / per_s)
         yield "fall_back_cents", _added_fall_back(heard, path)
     elif movement.swing_s:
-        yield from _swing_figures(take, heard, delay_s, movement.swing_s)
+        yield from _swing_figures(take, heard, path, delay_s, movement.swing_s)
     elif movement.spike_cents:
-        yield "gain", np.abs(cents).max() / abs(movement.spike_cents)
+        yield "gain", np.abs(heard).max() / abs(movement.spike_cents)
     elif movement.hold_s:
         yield "jitter_cents", heard[_during(*movement.hold_s)].std()
 
 
 def _swing_figures(
-    take: Take, heard: Curve, delay_s: float, swing_s: Span
+    take: Take, heard: Curve, path: Curve, delay_s: float, swing_s: Span
 ) -> Iterator[tuple[str, float]]:
-    path, hertz = take.path_cents, take.movement.swing_hz
+    hertz = take.movement.swing_hz
     depth = take.movement.cents.max()
     excess = max(heard.max() - path.max(), path.min() - heard.min())
     yield "crest_excess_percent", 100 * max(excess, 0) / depth

@@ -31,6 +31,7 @@ KINDS: dict[Callable[[Generator], Movement], int] = {  # how many of each make o
 }
 # An uneven camera drops frames, stamps them wrongly and delivers them late. Its delay is its own.
 UNEVEN_SHARE, DROPPED_SHARE, STAMP_ERROR_S, MOST_LATE_S = 0.25, 0.03, 0.0003, 0.003
+ARRIVING_SHARE = 0.6  # of the takes begin on another note, which the predictor must forget
 SETTINGS, WIDTH_PX = Settings(), 640
 
 
@@ -66,8 +67,9 @@ def film(
     there_and_back = np.r_[curve, curve[-2:0:-1]] - np.median(curve)
     errors = there_and_back.take(rng.integers(len(curve)) + np.arange(len(frames_s)), mode="wrap")
     errors[np.searchsorted(frames_s, START_S)] += movement.spike_cents
-    path = movement.cents + np.interp(time_s, frames_s, errors)
-    tracked = np.interp(frames_s, time_s, movement.cents) + errors
+    cents = movement.cents + (rng.random() < ARRIVING_SHARE) * movements.arrival_cents(rng, time_s)
+    path = cents + np.interp(time_s, frames_s, errors)
+    tracked = np.interp(frames_s, time_s, cents) + errors
     stamps_s, arrivals_s = frames_s, frames_s + DELAYS_S[fps]
     if uneven:
         kept = rng.random(len(frames_s)) > DROPPED_SHARE
