@@ -13,6 +13,7 @@ from appliance.instrument.motion import Kinematics
 
 LEAST_NOISE = 0.1
 REST_S = 0.2  # a hand at rest is averaged over this long; any longer would be heard as sticking
+BLIND_S = 0.055  # a leap can begin and all but end in a longer gap between frames
 # The fitted triples are for the first three. At the last, frames are too rare to predict from.
 INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
 
@@ -61,10 +62,12 @@ class _Vibrato:
         up, down = (per_s, 0.0) if per_s > 0 else (0.0, -per_s)
         up = self._up_per_s = min(up + kept * (self._up_per_s - up), swing_per_s)
         down = self._down_per_s = min(down + kept * (self._down_per_s - down), swing_per_s)
-        swing = min(up, down) / (top_per_s + fitted.SLOW_PER_S)
-        return _share((swing - fitted.LEAST_SWING) / fitted.SWING_RANGE)
+        both_ways = min(up, down) / (top_per_s + fitted.SLOW_PER_S)
+        return _share((both_ways - fitted.BOTH_WAYS) / fitted.BOTH_WAYS_RANGE)
 
-    def room(self, value: float, swing_per_s: float, elapsed_s: float, pace: Pace) -> tuple[float, float]:
+    def room(
+        self, value: float, swing_per_s: float, elapsed_s: float, pace: Pace
+    ) -> tuple[float, float]:
         """How far the recent crests are below and above this value."""
         kept = math.exp(-elapsed_s / fitted.CREST_MEMORY_S)
         widest = fitted.WIDEST_S * swing_per_s
@@ -80,23 +83,26 @@ class _Approach:
 
     def __init__(self) -> None:
         self._per_s = self._per_s2 = self._moved = 0.0
-        self._elapsed_s = math.inf
+        self._last_s = math.inf  # how long the last step took
 
     def onward_per_s(
-        self, per_s: float, top_per_s: float, swing_per_s: float, elapsed_s: float, kept: float, pace: Pace
+        self,
+        per_s: float,
+        top_per_s: float,
+        swing_per_s: float,
+        elapsed_s: float,
+        kept: float,
+        pace: Pace,
     ) -> float:
         """The speed at which the control may go on for `ONWARD_S`."""
-        per_s2, last_per_s2 = (
-            2 * (per_s - self._per_s) / (elapsed_s + self._elapsed_s),
-            self._per_s2,
-        )
-        self._per_s, self._per_s2, self._elapsed_s = per_s, per_s2, elapsed_s
+        last_per_s2, per_s2 = self._per_s2, 2 * (per_s - self._per_s) / (elapsed_s + self._last_s)
+        self._per_s, self._per_s2, self._last_s = per_s, per_s2, elapsed_s
         most = fitted.MEMORY_S * swing_per_s
         self._moved = min(max(kept * self._moved, -most), most) + per_s * elapsed_s
         sign = 1.0 if per_s > 0 else -1.0
         # A small move may be a vibrato's first swing or a fault of the tracker, which end at once.
         size = _share(sign * self._moved / fitted.SMALL_MOVE - 1)
-        if not size:
+        if not size or elapsed_s > BLIND_S:
             return 0.0
         # The steps as they would have been if the frames had come evenly, the newest first.
         interval_s, floor = pace.interval_s, fitted.STEP_FLOOR
@@ -109,19 +115,16 @@ class _Approach:
         braking *= ((third + floor) / (second + floor)) ** fitted.EARLY_BRAKING_POWER
         braking **= 1 - 1 / (1 + (top_per_s / fitted.LEAP_PER_S) ** 2)
         step = min(first * braking, first + pace.surge_gain * surge)
-        # A step across a dropped frame may hide the start of the braking.
-        return sign * size * step / max(interval_s, elapsed_s**2 / interval_s)
+        # A step across a dropped frame may hide the start of the braking, so it counts for less.
+        return sign * size * step / max(interval_s, elapsed_s)
 
 
 class Predictor:
     """Turns one control's measurements into `Kinematics`."""
 
     def __init__(self, value: float) -> None:
-        self._filter, self._vibrato, self._approach = (
-            KalmanFilter(value),
-            _Vibrato(value),
-            _Approach(),
-        )
+        self._filter = KalmanFilter(value)
+        self._vibrato, self._approach = _Vibrato(value), _Approach()
         self._value = self._steadied = value
         self._top_per_s = self._moving = 0.0
 
@@ -143,7 +146,9 @@ class Predictor:
 
         vibrato = self._vibrato.share(step_per_s, top_per_s, swing_per_s, kept)
         below, above = self._vibrato.room(value, swing_per_s, elapsed_s, pace)
-        onward_per_s = self._approach.onward_per_s(step_per_s, top_per_s, swing_per_s, elapsed_s, kept, pace)
+        onward_per_s = self._approach.onward_per_s(
+            step_per_s, top_per_s, swing_per_s, elapsed_s, kept, pace
+        )
         onward_per_s, vibrato = (1 - vibrato) * onward_per_s, moving * vibrato
         onward = fitted.ONWARD_S * onward_per_s
         return Kinematics(

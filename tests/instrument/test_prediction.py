@@ -96,6 +96,19 @@ def test_a_quick_leap_sounds_soon(fps, delay_s, most_s):
 
 
 @CAMERAS
+def test_a_rest_forgets_the_leap_before_it(fps, delay_s):
+    def played(time_s):
+        swing = 30 * np.sin(2 * np.pi * 6 * np.clip(time_s - 0.7, 0, 0.5))
+        return swing + leap(9, 1.5, 0.2)(time_s)
+
+    def after_a_leap(time_s):
+        return played(time_s) + 1200 - leap(12, 0.2, 0.2)(time_s)
+
+    alone, later = (sounded_cents(c, fps, delay_s, 1.9)[350:] for c in (played, after_a_leap))
+    assert later == pytest.approx(alone, abs=3)
+
+
+@CAMERAS
 def test_a_still_hand_sounds_steadier_than_it_is_measured(fps, delay_s):
     rng = np.random.default_rng(0)
     pitches = sounded_cents(lambda t: leap(5, 0.1, 0.2)(t) + rng.normal(0, 0.8), fps, delay_s, 2)

@@ -21,11 +21,11 @@ class Aim(NamedTuple):
 AIMS = {
     "hold_jitter_cents": Aim(0.1, (0.3, 0.3, 0.3)),
     "spike_gain": Aim(0.4, (1, 1, 1)),
-    "leap_lag_ms": Aim(1.5, (6, 21, 70)),
+    "leap_lag_ms": Aim(1.5, (6, 21, 69)),
     "leap_fall_back_cents": Aim(6, (2, 2, 4)),
     "slide_lag_ms": Aim(5, (10, 32, 77)),
     "slide_fall_back_cents": Aim(8, (2, 2, 4)),
-    "slide_shape_error_cents": Aim(10, (60, 50, 65)),
+    "slide_shape_error_cents": Aim(8, (70, 45, 75)),
     "run_lag_ms": Aim(12, (10, 28, 75)),
     "run_fall_back_cents": Aim(7, (2, 2, 4)),
     "glide_lag_ms": Aim(20, (12, 30, 70)),
