@@ -59,7 +59,7 @@ def takes(residuals: dict[int, Residuals], sets: int, seed: int) -> list[Take]:
 def film(
     kind: str, movement: Movement, fps: int, uneven: bool, residuals: Residuals, rng: Generator
 ) -> Take:
-    time_s = STEP_S * np.arange(len(movement.cents))
+    time_s: Curve = STEP_S * np.arange(len(movement.cents), dtype=float)
     frames_s = np.arange(-rng.random() / fps, time_s[-1], 1 / fps)
     curves = residuals.still if movement.hold_s or movement.spike_cents else residuals.moving
     curve = curves[rng.integers(len(curves))]
@@ -67,7 +67,8 @@ def film(
     there_and_back = np.r_[curve, curve[-2:0:-1]] - np.median(curve)
     errors = there_and_back.take(rng.integers(len(curve)) + np.arange(len(frames_s)), mode="wrap")
     errors[np.searchsorted(frames_s, START_S)] += movement.spike_cents
-    cents = movement.cents + (rng.random() < ARRIVING_SHARE) * movements.arrival_cents(rng, time_s)
+    arriving = float(rng.random() < ARRIVING_SHARE)
+    cents = movement.cents + arriving * movements.arrival_cents(rng, time_s)
     path = cents + np.interp(time_s, frames_s, errors)
     tracked = np.interp(frames_s, time_s, cents) + errors
     stamps_s, arrivals_s = frames_s, frames_s + DELAYS_S[fps]
