@@ -14,6 +14,7 @@ from appliance.instrument.motion import Kinematics
 LEAST_NOISE = 0.1
 REST_S = 0.2  # a hand at rest is averaged over this long; any longer would be heard as sticking
 BLIND_S = 0.055  # a leap can begin and all but end in a longer gap between frames
+HARDEST_PER_S2 = 8e5  # an octave in 0.1 s takes less, so more than this is a fault of the tracker
 # The fitted triples are for the first three. At the last, frames are too rare to predict from.
 INTERVALS_S = (1 / 120, 1 / 60, 1 / 30, 1 / 15)
 
@@ -102,7 +103,7 @@ class _Approach:
         sign = 1.0 if per_s > 0 else -1.0
         # A small move may be a vibrato's first swing or a fault of the tracker, which end at once.
         size = _share(sign * self._moved / fitted.SMALL_MOVE - 1)
-        if not size or elapsed_s > BLIND_S:
+        if not size or elapsed_s > BLIND_S or abs(per_s2) > HARDEST_PER_S2:
             return 0.0
         # The steps as they would have been if the frames had come evenly, the newest first.
         interval_s, floor = pace.interval_s, fitted.STEP_FLOOR

@@ -122,6 +122,11 @@ def test_a_small_fault_of_the_tracker_is_not_magnified(fps, delay_s):
     assert -3 < pitches.min() < pitches.max() < 28
 
 
+@pytest.mark.parametrize(("fps", "cents"), [(120, 100), (60, 300), (30, 1000)])
+def test_a_jump_that_no_hand_could_make_is_not_carried_further(fps, cents):
+    assert sounded_cents(lambda time_s: cents * (time_s > 0.5), fps, 0.04).max() < 1.15 * cents
+
+
 @pytest.mark.parametrize("fps", [15, 24, 50, 90, 120, 240])
 def test_a_leap_lands_at_any_rate_with_timestamps_in_whole_milliseconds(fps):
     for start_s in 0.5 + np.arange(4) / 4 / fps:
