@@ -45,6 +45,8 @@ CROP_SOFTNESS_CELLS, STRIP_SOFTNESS_CELLS = 0.35, 0.6
 OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.1, 0.07, 3
 # In the levels of a crop's fourth channel, where an unknown room is 128 and a hand is near 200.
 MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN = 110, 20
+FOREARM_SIZES = np.array((0.4j, 4 + 1.2j, 4 - 1.2j, -0.4j))  # along the arm and across it
+_MEANS = "m10", "m01"
 OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
 
 
@@ -72,6 +74,14 @@ class Measurement:
     @cached_property
     def outline(self) -> Points:
         return self.outline_of(self.hand)
+
+    def forearm(self) -> Points:
+        """A wedge that probably holds it: on from the middle of the hand, past its heel."""
+        heel = cv2.moments(np.maximum(self.hand - self.fingers, 0))
+        cell = self.window.columns / len(self.hand)
+        wrist = self.window.point(*(cell * (heel[m] / (heel["m00"] + 1e-6) + 0.5) for m in _MEANS))
+        way = (wrist - self.centre) / (abs(wrist - self.centre) + 1e-6)
+        return np.asarray(self.centre + way * self.size_px * FOREARM_SIZES, np.complex64)
 
     def outline_of(self, shares: Floats) -> Points:
         """Evenly spread points round the largest piece of one of the maps."""
@@ -147,7 +157,7 @@ class Measurer:
         moments, cell = cv2.moments(hand), window.columns / len(hand)
         area = moments["m00"]
         if area >= 1:
-            centre = window.point(*(cell * (moments[m] / area + 0.5) for m in ("m10", "m01")))
+            centre = window.point(*(cell * (moments[m] / area + 0.5) for m in _MEANS))
         weights = (cv2.resize(hand, cells.shape[1::-1]) + 1e-3).ravel()
         presence, growths = model.logits.take(cells[..., 8:].reshape(-1, 2).T)
         there = area >= 1 and not _shows_room(pixels, hand, area)

@@ -15,12 +15,14 @@ LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
 # A hand is leaving once its outermost finger is this near to a border that it could vanish behind,
 # or once this share of its outline lies on any border.
 LEAVING_SIZES, LEAVING_SHARE = 0.05, 0.3
+LEAVING_HASTE = 1.5  # a hand on its way out is still gathering speed
 
 
 class TrackState(Enum):
     UNPROVEN = "unproven"  # the networks are in some doubt, and it has not moved yet
     SEEN = "seen"
     MISSING = "missing"  # it is looked for where it was last seen
+    GONE = "gone"  # it left by a border, and only the whole-frame network can find it again
 
 
 class Track:
@@ -37,7 +39,7 @@ class Track:
         self.proposed_s = frame.time_s  # when the whole-frame network last saw it
         self.reach = SteadyReach()
         self.leaving = False  # its edge may be out of view, and then gives no pitch
-        self._tip: complex | None = None  # where its outermost finger is expected
+        self._tip: complex | None = None  # where its outermost finger may have got to
         self.fingers: Points | None = None  # kept only while calibrating
         self._start, self._velocity_px_per_s = hand.centre, 0j
 
@@ -45,27 +47,38 @@ class Track:
     def centre(self) -> complex:
         return self.hand.centre
 
+    @property
+    def lost(self) -> bool:
+        return self.state in (TrackState.MISSING, TrackState.GONE)
+
+    @property
+    def cut_share(self) -> float:
+        """How much of its outline lies on the picture's border."""
+        return border_share(self.hand.outline, self.frame.size_px)
+
     def follow(self, frame: Frame, room: Backdrop | None, measurer: Measurer) -> None:
         last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
+        if self.state is TrackState.GONE:
+            return
         hand = measurer.centred(frame.bgr, room, guess, last.size_px, last.outward)
         if hand.presence_logit < (RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT):
-            self.state = TrackState.MISSING if self.state is TrackState.SEEN else self.state
+            if self.state is TrackState.SEEN:
+                self.state = TrackState.GONE if self.cut_share > CUT_SHARE else TrackState.MISSING
             self._velocity_px_per_s = 0j
             return
         moved = abs(hand.centre - self._start) > MOVED_SIZES * hand.size_px
         if moved or self.state is TrackState.MISSING:
             self.state = TrackState.SEEN
         self._velocity_px_per_s = (hand.centre - last.centre) / elapsed_s
-        self._tip = self._tip and self._tip + guess - last.centre
+        self._tip = self._tip and self._tip + LEAVING_HASTE * (guess - last.centre)
         self.hand, self.frame = hand, frame
 
     def measure_reach(self, room: Backdrop | None, measurer: Measurer) -> None:
         edge = measurer.edge(self.frame.bgr, room, self.hand)
         self.reach.update(edge, self.hand, self.frame.time_s)
         # With that finger gone, the next one would pass for the edge until the hand is whole again.
-        cut = border_share(self.hand.outline, self.frame.size_px)
-        self.leaving = cut > (CUT_SHARE if self.leaving else LEAVING_SHARE) or any(
+        self.leaving = self.cut_share > (CUT_SHARE if self.leaving else LEAVING_SHARE) or any(
             self._at_side_border(tip) for tip in (edge.tip, self._tip or edge.tip)
         )
         self._tip = edge.tip

@@ -16,7 +16,6 @@ from appliance.vision.layout import (
     Points,
     Polygon,
     alike,
-    border_share,
     extent,
     middle_px,
     place,
@@ -32,7 +31,8 @@ MOST_HANDS = 4  # more would cost time, and the instrument is silent from three
 MOST_HANDS_ON_STAGE = 6
 MISSING_S = 0.3  # a hand that is missing for longer must be found anew
 OVERLOOKED_S = 1.0  # the whole-frame network may overlook a hand for this long,
-BEYOND_DOUBT_LOGIT = 3.0  # or for as long as the hand-crop network is this sure of it
+BEYOND_DOUBT_LOGIT = 4.5  # or for as long as the hand-crop network is this sure of it
+PROVEN_LOGIT = 3.0  # a new hand counts at once if both networks are sure of it
 SAME_HAND_SIZES = 0.5  # two centres this near to each other are of one hand
 SMALL_SIZE = 0.1  # a thing under this size must move before it counts
 EDGE_NOISE_PX = 0.1
@@ -62,7 +62,9 @@ class Tracker:
         return sum(track.state is TrackState.SEEN for track in self._tracks) == 2
 
     def outlines(self) -> list[Points]:
-        return [track.hand.outline for track in self._tracks]
+        """Of each hand and its forearm, which are no part of the room."""
+        hands = [track.hand for track in self._tracks]
+        return [hand.outline for hand in hands] + [hand.forearm() for hand in hands]
 
     def mark(self) -> None:
         """Note that the last frame is going to the whole-frame network."""
@@ -123,7 +125,7 @@ class Tracker:
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
-                self._tracks.remove(older if older.state is TrackState.MISSING else newer)
+                self._tracks.remove(older if older.lost else newer)
         if search:
             self.room = search.room
             for proposal in search.proposals:
@@ -146,14 +148,14 @@ class Tracker:
             return
         if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
             return
-        missing = [track for track in self._tracks if track.state is TrackState.MISSING]
+        missing = [track for track in self._tracks if track.lost]
         large = hand.size_px > SMALL_SIZE * math.sqrt(math.prod(frame.size_px))
         if missing:
             nearest = min(missing, key=lambda track: abs(track.centre - hand.centre))
             nearest.restart(hand, frame, TrackState.SEEN)
         elif len(self._tracks) < self._most_hands:
             proven = large and (
-                proposal.certain or (proposal.sure and hand.presence_logit > BEYOND_DOUBT_LOGIT)
+                proposal.certain or (proposal.sure and hand.presence_logit > PROVEN_LOGIT)
             )
             state = TrackState.SEEN if proven else TrackState.UNPROVEN
             self._tracks.append(Track(hand, frame, state, proposal.sure))
@@ -184,7 +186,7 @@ class Tracker:
 
     def _volume_hand(self, track: Track) -> VolumeHand:
         hand, size_px = track.hand, track.frame.size_px
-        whole = border_share(hand.outline, size_px) < CUT_SHARE
+        whole = track.cut_share < CUT_SHARE
         aside_px = ((middle_px(size_px) - hand.centre) * self.layout.side.conjugate()).real
         size = track.size.px / math.sqrt(math.prod(size_px))
         return VolumeHand(size, whole, float(aside_px / track.size.px))
