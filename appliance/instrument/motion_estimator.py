@@ -72,6 +72,10 @@ class MotionEstimator:
         pitch = structs.replace(self._settings.pitch, stage_mode=False)
         return pitch, self._settings.volume, self._calibration
 
+    def skip(self, time_s: float) -> None:
+        """Note a frame that came on time, but showed nothing new."""
+        self._timing.note(time_s)
+
     def rest(self, time_s: float) -> Motion:
         """End the note at once."""
         self._timing.note(time_s)
@@ -96,9 +100,12 @@ class MotionEstimator:
         if self._missing_since_s is None:
             self._missing_since_s = time_s
         if self._note and time_s - self._missing_since_s < DROPOUT_S + 1e-3:
-            # During a dropout the pitch is still extrapolated, but the volume must not rise.
-            height = self._note.height
-            return self._note._replace(height=Kinematics(height.value))
+            # During a dropout the pitch is still followed or extrapolated, but the volume stays.
+            height = self._note.height.value
+            if hands.lone_pitch:
+                self._note = self._at_height(time_s, hands.lone_pitch, height)
+                self._height = Predictor(height * CENTS_PER_HEIGHT)
+            return self._note._replace(height=Kinematics(height))
         self._note = None
         if hands.lone_pitch:
             return self._measure_pitch_only(time_s, hands.lone_pitch, PlayState.PITCH_ONLY)
@@ -112,6 +119,9 @@ class MotionEstimator:
         height = self._settings.volume.one_hand_height
         if other:  # it may be a bystander's, or hold another instrument
             height = min(height, field.height(other.size, self._settings, self._calibration))
+        return self._at_height(time_s, hand, height)
+
+    def _at_height(self, time_s: float, hand: PitchHand, height: float) -> Motion:
         pace = pace_of(self._timing.interval_s, self._timing.jitter_s)
         pitch = self._follow_pitch(hand, self._step_s(time_s, hand, self._note), pace)
         state = PlayState.PLAYING if height > 0 else PlayState.TOO_CLOSE

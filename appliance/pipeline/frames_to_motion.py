@@ -20,6 +20,7 @@ from appliance.vision.frame import DROPOUT_S, Frame
 from appliance.vision.hands import Hands
 from appliance.vision.layout import UNKNOWN, Size
 from appliance.vision.measurement.pool import MeasurerPool
+from appliance.vision.repeats import Repeats
 from appliance.vision.scheduler import Schedule
 from appliance.vision.tracking.tracker import Tracker
 
@@ -48,8 +49,8 @@ class Follower:
         network, rate_hz = network or Network(settings.vision.model), settings.vision.network_hz
         self._schedule = Schedule(network, rate_hz, threaded)
         self._time_s = self._silent_until_s = -math.inf
-        self._last: tuple[Frame, Hands, Motion] | None = None
-        self._repeats = 0
+        self._last: tuple[Hands, Motion] | None = None
+        self._repeats = Repeats()
         self.progress: Progress | None = None
 
     def configure(self, settings: Settings, calibration: Calibration | None) -> None:
@@ -73,15 +74,13 @@ class Follower:
             )
 
     def follow(self, frame: Frame) -> tuple[Hands, Motion]:
-        # A picture that comes again must not pass for a hand that stopped, so it counts as dropped.
-        # From the third time on it is measured, since a drawn scene may truly stand still.
-        self._repeats = self._repeats + 1 if self._last and frame.repeats(self._last[0]) else 0
-        if self._last and self._repeats == 1 and not self._procedure:
-            _, hands, motion = self._last
+        # A repeated picture must not pass for a hand that stopped, so it counts as dropped.
+        if self._repeats.is_repeat(frame) and self._last:
+            self._estimator.skip(frame.time_s)
+            hands, motion = self._last
             return replace(hands, time_s=frame.time_s), motion
-        hands, motion = self._measure(frame)
-        self._last = frame, hands, motion
-        return hands, motion
+        self._last = self._measure(frame)
+        return self._last
 
     def _measure(self, frame: Frame) -> tuple[Hands, Motion]:
         if frame.size_px != self._size_px:

@@ -24,12 +24,6 @@ class Frame:
         """Its width and height."""
         return self.bgr.shape[1], self.bgr.shape[0]
 
-    def repeats(self, earlier: "Frame") -> bool:
-        """Whether the picture has come again at once, as from a camera that cannot keep up."""
-        # Any hand spans several of these rows.
-        soon = self.time_s - earlier.time_s < DROPOUT_S
-        return soon and np.array_equal(self.bgr[::16], earlier.bgr[::16])
-
 
 def working_size(width_px: int, height_px: int) -> tuple[int, int]:
     """The width and height at which a picture of this size is tracked."""

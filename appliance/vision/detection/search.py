@@ -34,11 +34,11 @@ def search(finder: Finder, bgr: Picture, room: Picture | None, tracked: Sequence
 
 
 def confirmed(
-    proposal: Silhouette, measurer: Measurer, bgr: Picture, room: Backdrop | None, outward: complex
+    proposal: Silhouette, measurer: Measurer, bgr: Picture, room: Backdrop | None
 ) -> Measurement | None:
     """The proposed hand, measured, unless it turns out to be none."""
     size_px = USUAL_SIZE_PER_ROOT_AREA * proposal.root_area_px
-    hand = measurer.centred(bgr, room, proposal.centre, size_px, outward)
+    hand = measurer.centred(bgr, room, proposal.centre, size_px)
     least_logit = SURE_START_LOGIT if proposal.sure else UNSURE_START_LOGIT
     return hand if hand.presence_logit > least_logit else None
 

@@ -1,7 +1,8 @@
 """Cut the small pictures that the per-frame networks look at. Training uses the same steps.
 
-Points are complex numbers, x + iy, in the frame's pixels. Every crop is turned so that higher notes
-lie to its right, and is scaled by the hand's size, so a hand always looks about the same in it.
+Points are complex numbers, x + iy, in the frame's pixels. Every crop is scaled by the hand's size.
+The strip is also turned so that higher notes lie to its right. The hand crop is not, so that a hand
+has the same size in a calibration, before that direction is known.
 """
 
 from typing import NamedTuple
@@ -46,11 +47,13 @@ class Window(NamedTuple):
         )
 
     def onto(self, other: "Window", zoom: float = 1) -> Affine:
-        """The map from this grid's pixels to those of a parallel one, made `zoom` times as fine."""
-        x, y = zoom * (self.across / other.across).real, zoom * (self.down / other.down).real
-        first = self.point(0.5, 0.5) - other.corner
-        left, top = zoom * (first / other.across).real, zoom * (first / other.down).real
-        return np.array(((x, 0, left - 0.5), (0, y, top - 0.5)))
+        """The map from this grid's pixels to those of another, made `zoom` times as fine."""
+        steps = self.across, self.down, self.point(0.5, 0.5) - other.corner
+        to_other = np.array(
+            [[zoom * (step / axis).real for step in steps] for axis in (other.across, other.down)]
+        )
+        to_other[:, 2] -= 0.5
+        return to_other
 
     def fine(self, picture: Picture) -> Picture:
         """Four samples to a pixel, and black beyond the picture."""
@@ -75,7 +78,7 @@ class Crop(NamedTuple):
     height_sizes: float
     anchor_column: float
 
-    def at(self, anchor: complex, size_px: float, outward: complex) -> Window:
+    def at(self, anchor: complex, size_px: float, outward: complex = 1) -> Window:
         """With `anchor` on the anchor column, half way down."""
         across = outward * size_px * self.width_sizes / self.columns
         # Mirrored where a turn would stand the hand on its head.

@@ -53,6 +53,7 @@ OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
 class Edge(NamedTuple):
     reach_px: float  # how far the fingers reach outward, from the frame's corner
     tip: complex  # the point at which they do
+    outward: complex
     strip: Window
     pixels: Picture  # as the network got them
     row_ends: Floats  # the column at which the fingers end, for every second row of them
@@ -64,7 +65,7 @@ class Measurement:
     centre: complex  # of the hand's area
     size_px: float  # the root of the area that the hand would cover if it were open and flat
     root_area_px: float  # of the area that it does cover
-    outward: complex
+    elongation: float  # 0 for a round outline, and toward 1 for a thin one
     window: Window
     pixels: Picture  # as the network got them
     curves: Picture
@@ -146,16 +147,16 @@ class Measurer:
         self._hand, self._edge = _Model(HAND_MODEL), _Model(EDGE_MODEL)
 
     def hand(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float
     ) -> Measurement:
         """The hand that is expected near `centre`, at about this size."""
-        window, model = HAND_CROP.at(centre, size_px, outward), self._hand
+        window, model = HAND_CROP.at(centre, size_px), self._hand
         fine = window.fine(bgr)
         curves = tone_curves(fine)
         cells = model(pixels := network_input(fine, window, curves, room))
         hand, fingers = model.map(cells[..., :4]), model.map(cells[..., 4:8])
         moments, cell = cv2.moments(hand), window.columns / len(hand)
-        area = moments["m00"]
+        area, wide, tall = moments["m00"], moments["mu20"], moments["mu02"]
         if area >= 1:
             centre = window.point(*(cell * (moments[m] / area + 0.5) for m in _MEANS))
         weights = (cv2.resize(hand, cells.shape[1::-1]) + 1e-3).ravel()
@@ -166,7 +167,7 @@ class Measurer:
             centre,
             size_px * math.exp(float(growths.dot(weights) / weights.sum()) / SIZE_LOGITS),
             math.sqrt(area) * cell * abs(window.across),
-            outward,
+            math.hypot(wide - tall, 2 * moments["mu11"]) / (wide + tall + 1e-6),
             window,
             pixels,
             curves,
@@ -175,11 +176,11 @@ class Measurer:
         )
 
     def centred(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float
     ) -> Measurement:
         """The same, from a crop that fits it, so that the first guess hardly matters."""
         for _ in range(MOST_CUTS):
-            hand = self.hand(bgr, room, centre, size_px, outward)
+            hand = self.hand(bgr, room, centre, size_px)
             off_centre = abs(hand.centre - centre) > OFF_CENTRE_SIZES * size_px
             if not (off_centre or abs(hand.size_px / size_px - 1) > OFF_SIZE_SHARE):
                 break
@@ -189,19 +190,24 @@ class Measurer:
     def fingers(self, bgr: Picture, room: Backdrop | None, hand: Measurement) -> Points:
         """Their outline, stretched to meet the edge that each of four directions would give."""
         right, down, left, up = (
-            self.edge(bgr, room, self.hand(bgr, room, hand.centre, hand.size_px, way)).reach_px
-            for way in (1, 1j, -1, -1j)
+            self.edge(bgr, room, hand, way).reach_px for way in (1, 1j, -1, -1j)
         )
         points = hand.outline_of(hand.fingers)
         x = np.interp(points.real, (points.real.min(), points.real.max()), (-left, right))
         y = np.interp(points.imag, (points.imag.min(), points.imag.max()), (-up, down))
         return np.asarray(x + 1j * y, np.complex64)
 
-    def edge(self, bgr: Picture, room: Backdrop | None, hand: Measurement) -> Edge:
+    def edge(
+        self, bgr: Picture, room: Backdrop | None, hand: Measurement, outward: complex
+    ) -> Edge:
         """The strip is placed by this frame's `hand` alone, so no earlier frame can mislead it."""
-        crop, outward = hand.window, hand.outward
-        cell = crop.columns / len(hand.fingers)
-        rough = crop.point(cell * _outermost(_row_ends(hand.fingers), CROP_SOFTNESS_CELLS), 0)
+        crop, cells = hand.window, len(hand.fingers)
+        cell, middle = crop.columns / cells, crop.point(crop.columns / 2, crop.rows / 2)
+        turned = HAND_CROP._replace(columns=cells, rows=cells, anchor_column=cells / 2).at(
+            middle, abs(crop.across) * crop.columns / HAND_CROP.width_sizes, outward
+        )
+        shares = warped(hand.fingers, turned.onto(crop, 1 / cell), (cells, cells))
+        rough = turned.point(_outermost(_row_ends(shares), CROP_SOFTNESS_CELLS), 0)
         anchor = hand.centre + outward * ((rough - hand.centre) / outward).real
         strip = EDGE_STRIP.at(anchor, hand.size_px, outward)
         pixels = network_input(strip.fine(bgr), strip, hand.curves, room)
@@ -211,4 +217,4 @@ class Measurer:
         ends = _row_ends(self._edge.map(self._edge(np.asarray(channels, np.uint8))))
         row = (int(ends.argmax()) + 0.5) * strip.rows / len(ends)
         tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS), row)
-        return Edge((tip / outward).real, tip, strip, pixels, ends)
+        return Edge((tip / outward).real, tip, outward, strip, pixels, ends)

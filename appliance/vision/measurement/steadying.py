@@ -21,9 +21,12 @@ SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
 # Shape shows in the flow's distortion, and in the shortfall, the share by which the outline is
 # smaller than an open hand's. Less than these is noise.
 DISTORTION_NOISE, SHORTFALL_NOISE, SIZE_NOISE = 0.002, 0.02, 0.01
-# An offset toward quiet may last while the hand is more closed or tilted than it has been, up to
-# these bounds.
+# An offset toward quiet may last while the hand's shape or place is not what it was before the
+# offset began. Each change allows this much of it, up to the bound.
 LASTING_PER_SHAPE, MOST_LASTING = 8.0, 0.2
+LASTING_PER_SIZE_MOVED, MOST_LASTING_MOVED = 0.15, 0.04
+ELONGATION_WEIGHT = 0.25  # against the shortfall
+NO_OFFSET = 0.003
 
 
 class Offset:
@@ -58,8 +61,8 @@ class SteadyReach:
         self.px, self.jumped = edge.reach_px, self._last is None
         if self._last:
             last, last_centre, last_s = self._last
-            sideways_px = ((hand.centre - last_centre) / hand.outward).imag
-            moved_px = hand.outward * complex(edge.reach_px - last.reach_px, sideways_px)
+            sideways_px = ((hand.centre - last_centre) / edge.outward).imag
+            moved_px = edge.outward * complex(edge.reach_px - last.reach_px, sideways_px)
             self.px += self._offset.update(missed_reach_px(last, edge, moved_px), time_s - last_s)
         self._last = edge, hand.centre, time_s
 
@@ -70,7 +73,7 @@ class SteadySize:
     def __init__(self, hand: Measurement, time_s: float) -> None:
         self.px = hand.size_px
         self._last, self._last_s = hand, time_s
-        self._recent_shortfall = self._least_shortfall = _shortfall(hand)
+        self._recent_shortfall, self._before_offset = _shortfall(hand), hand
         self._shape_change = 0.0
         self._offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
 
@@ -92,12 +95,20 @@ class SteadySize:
         growth = median((min(step, 0) - SIZE_NOISE, growth, max(step, 0) + SIZE_NOISE))
         doubt = SHAPE_WEIGHT * self._shape_change
         missed = growth - median((-doubt, growth, doubt)) - step
-        self._least_shortfall = min(self._least_shortfall, self._recent_shortfall)
-        closed = max(self._recent_shortfall - self._least_shortfall - SHORTFALL_NOISE, 0)
-        lasting = min(LASTING_PER_SHAPE * (closed + self._shape_change), MOST_LASTING)
-        self.px = hand.size_px * math.exp(self._offset.update(missed, elapsed_s, quieter * lasting))
+        lasting = _lasting(self._before_offset, hand) + LASTING_PER_SHAPE * self._shape_change
+        offset = self._offset.update(missed, elapsed_s, quieter * min(lasting, MOST_LASTING))
+        if quieter * offset < NO_OFFSET:
+            self._before_offset = hand
+        self.px = hand.size_px * math.exp(offset)
         self._last, self._last_s = hand, time_s
 
 
 def _shortfall(hand: Measurement) -> float:
     return 1 - hand.root_area_px / hand.size_px
+
+
+def _lasting(before: Measurement, hand: Measurement) -> float:
+    closed = abs(_shortfall(hand) - _shortfall(before))
+    reshaped = closed + ELONGATION_WEIGHT * abs(hand.elongation - before.elongation)
+    moved = LASTING_PER_SIZE_MOVED * abs(hand.centre - before.centre) / hand.size_px
+    return LASTING_PER_SHAPE * max(reshaped - SHORTFALL_NOISE, 0) + min(moved, MOST_LASTING_MOVED)

@@ -61,7 +61,7 @@ class Track:
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
         if self.state is TrackState.GONE:
             return
-        hand = measurer.centred(frame.bgr, room, guess, last.size_px, last.outward)
+        hand = measurer.centred(frame.bgr, room, guess, last.size_px)
         if hand.presence_logit < (RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT):
             if self.state is TrackState.SEEN:
                 self.state = TrackState.GONE if self.cut_share > CUT_SHARE else TrackState.MISSING
@@ -74,16 +74,17 @@ class Track:
         self._tip = self._tip and self._tip + LEAVING_HASTE * (guess - last.centre)
         self.hand, self.frame = hand, frame
 
-    def measure_reach(self, room: Backdrop | None, measurer: Measurer) -> None:
-        edge = measurer.edge(self.frame.bgr, room, self.hand)
+    def measure_reach(self, outward: complex, room: Backdrop | None, measurer: Measurer) -> None:
+        edge = measurer.edge(self.frame.bgr, room, self.hand, outward)
         self.reach.update(edge, self.hand, self.frame.time_s)
         # With that finger gone, the next one would pass for the edge until the hand is whole again.
         self.leaving = self.cut_share > (CUT_SHARE if self.leaving else LEAVING_SHARE) or any(
-            self._at_side_border(tip) for tip in (edge.tip, self._tip or edge.tip)
+            self._at_side_border(tip, outward) for tip in (edge.tip, self._tip or edge.tip)
         )
         self._tip = edge.tip
 
-    def _at_side_border(self, point: complex) -> bool:
-        middle, outward = middle_px(self.frame.size_px), self.hand.outward
-        aside_px, border_px = (abs((p / outward).imag) for p in (point - middle, middle))
+    def _at_side_border(self, point: complex, outward: complex) -> bool:
+        middle = middle_px(self.frame.size_px)
+        along = 1 if abs(outward.real) > abs(outward.imag) else 1j
+        aside_px, border_px = (abs((p / along).imag) for p in (point - middle, middle))
         return aside_px > border_px - LEAVING_SIZES * self.hand.size_px

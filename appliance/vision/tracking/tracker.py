@@ -142,8 +142,7 @@ class Tracker:
                 track.proposed_s = frame.time_s
                 track.sure_finds += proposal.sure
                 return
-        outward = self.layout.outward or 1
-        hand = confirmed(proposal, self._pool.own, frame.bgr, room, outward)
+        hand = confirmed(proposal, self._pool.own, frame.bgr, room)
         if hand is None or self._is_ignored(hand, frame):
             return
         if any(track.frame is frame and _same(track.hand, hand.centre) for track in self._tracks):
@@ -175,7 +174,7 @@ class Tracker:
             if volume:
                 volume.size.update(volume.hand, volume.frame.time_s, self._quieter)
 
-        self._pool.run([partial(pitch.measure_reach, room), steady_sizes])
+        self._pool.run([partial(pitch.measure_reach, self.layout.outward, room), steady_sizes])
 
     def _pitch_hand(self, track: Track) -> PitchHand:
         size_px = track.frame.size_px
@@ -192,7 +191,7 @@ class Tracker:
         return VolumeHand(size, whole, float(aside_px / track.size.px))
 
     def _any_hand(self, track: Track, room: Backdrop | None, looked: bool) -> AnyHand:
-        # Eight more runs of a network are too many for every frame, and a pose holds still.
+        # Four more runs of a network are too many for every frame, and a pose holds still.
         if looked or track.fingers is None:
             track.fingers = self._pool.own.fingers(track.frame.bgr, room, track.hand)
         track.size.update(track.hand, track.frame.time_s, 1)

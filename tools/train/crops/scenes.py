@@ -125,7 +125,7 @@ def _lay_arm(scene: Scene, sprite: Sprite, placing: Affine, hand: Floats, size_p
         cv2.copyMakeBorder(sprite.bgra, 0, ARM_PX, 0, 0, cv2.BORDER_REFLECT), placing
     )
     alpha = layer[..., 3] / 255
-    if rng.random() < 0.35:  # its own shadow, sharp or soft
+    if rng.random() < 0.45:  # its own shadow, sharp or soft
         blur_px = 1 + int(rng.exponential(5))
         shift = np.rint(rng.normal(0, 0.25 * size_px, 2)).astype(int).tolist()
         shadow = np.roll(cv2.blur(alpha, (blur_px, blur_px)), shift, (0, 1))
@@ -148,7 +148,7 @@ def _changing_light(bgr: Floats, rng: Generator) -> Floats:
     if kind < 0.1:
         phases = _Y * np.float32(rng.uniform(0.03, 0.15)) + np.float32(rng.uniform(0, 7))
         return lighting.shaded(bgr, 1 + np.float32(rng.uniform(0.03, 0.35)) * np.sin(phases))
-    if kind < 0.18:
+    if kind < 0.24:
         x, y, beyond_px = (float(value) for value in rng.normal(0, (1, 1, 40)))
         step = np.clip((x * _X + y * _Y + beyond_px) / np.float32(rng.uniform(3, 40)), 0, 1)
         return lighting.shaded(bgr, 1 - np.float32(rng.uniform(0.2, 0.65)) * step)
@@ -266,8 +266,11 @@ def without_hand(stock: Stock, rng: Generator) -> CloseUp:
         placing[:, 2] -= placing[:, 1] * sprite.size_px * rng.uniform(1.6, 2.6)
         _lay_arm(scene, sprite, placing, np.ones_like(_X), size_px)
     room = scene.bgr if rng.random() < 0.4 else room
-    middle = (np.hypot(_X, _Y) < rng.choice([0, 0.6]) * size_px).view(np.uint8)
-    picture, remembered = _filmed(scene.bgr, room, _known(middle, False, rng), rng)
+    # The room is unknown where the hand was, and the shape of that gap must not pass for a hand.
+    sprite = pick_weighted(stock.sprites, rng)
+    gone = scene.warp(sprite.hand, _placing(sprite, size_px, rng))
+    known = _known(np.asarray(gone, np.uint8), rng.random() < 0.6, rng)
+    picture, remembered = _filmed(scene.bgr, room, known, rng)
     # Photos of hands often end near the hand, and that must not be a sign of one.
     if rng.random() < 0.45:
         outside = _random_border(size_px, rng) | _random_border(1.5 * size_px, rng)

@@ -112,7 +112,7 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
         near = rng.random() < 0.82
         x, y, growth = rng.normal(0, (0.045, 0.045, 0.05) if near else (0.27, 0.22, 0.18))
         crop_px = size_px * np.exp(size_error + growth)
-        window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px, 1)
+        window = HAND_CROP.at(middle + size_px * complex(x, y), crop_px)
         crop, curves = _crop(bgr, window, room)
         masks = halved(halved(window.fine(close_up.masks)))
         error = strip_error + complex(_error(rng, 0.01, 0.035), _error(rng, 0.015, 0.04))
@@ -136,7 +136,7 @@ def views(close_up: CloseUp, rng: Generator) -> list[View]:
 
 def handless_crop(close_up: CloseUp, rng: Generator) -> Picture:
     bgr, room = _senses(close_up, rng)
-    return _crop(bgr, HAND_CROP.at(SIDE_PX * (0.5 + 0.5j), close_up.size_px, 1), room)[0]
+    return _crop(bgr, HAND_CROP.at(SIDE_PX * (0.5 + 0.5j), close_up.size_px), room)[0]
 
 
 def stacked(found: list[View]) -> dict[str, Tensor]:
