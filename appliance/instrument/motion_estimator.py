@@ -6,6 +6,7 @@ from msgspec import structs
 
 from appliance.calibration.geometry import Calibration
 from appliance.instrument import field
+from appliance.instrument.extrapolation import predicted
 from appliance.instrument.motion import Kinematics, Motion, PlayState
 from appliance.instrument.predictor import Pace, Predictor, pace_of
 from appliance.settings.schema import Settings
@@ -72,9 +73,11 @@ class MotionEstimator:
         pitch = structs.replace(self._settings.pitch, stage_mode=False)
         return pitch, self._settings.volume, self._calibration
 
-    def skip(self, time_s: float) -> None:
-        """Note a frame that came on time, but showed nothing new."""
+    def skip(self, time_s: float, last: Motion) -> Motion:
+        """For a frame that came on time but showed nothing new: the pitch goes on as predicted."""
         self._timing.note(time_s)
+        cents = predicted(last.field_cents, last.interval_s)
+        return last._replace(time_s=time_s, field_cents=last.field_cents._replace(value=cents))
 
     def rest(self, time_s: float) -> Motion:
         """End the note at once."""

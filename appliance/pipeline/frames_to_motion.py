@@ -74,11 +74,10 @@ class Follower:
             )
 
     def follow(self, frame: Frame) -> tuple[Hands, Motion]:
-        # A repeated picture must not pass for a hand that stopped, so it counts as dropped.
+        # A repeated picture must not pass for a hand that stopped, so it is not measured.
         if self._repeats.is_repeat(frame) and self._last:
-            self._estimator.skip(frame.time_s)
             hands, motion = self._last
-            return replace(hands, time_s=frame.time_s), motion
+            return replace(hands, time_s=frame.time_s), self._estimator.skip(frame.time_s, motion)
         self._last = self._measure(frame)
         return self._last
 

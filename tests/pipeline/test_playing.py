@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from appliance.pipeline.frames_to_motion import Follower
 from appliance.settings.schema import Pitch, Settings
-from tests.support.stage import Hand, Performance
+from appliance.vision.frame import Frame
+from tests.support.stage import Hand, Performance, picture
 
 LEFT, RIGHT = Hand(0.22, 0.24), Hand(0.68)
 CENTS_PER_SHARE = 6000
@@ -153,3 +155,28 @@ def test_hands_that_come_go_and_collide_at_random_stay_under_the_ceiling(seed):
     )
     assert any(hands.pitch for hands in take.hands)
     assert np.abs(take.samples).max() <= 10 ** (-12 / 20) * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("to_y", [-0.5, 1.5], ids=["top", "foot"])
+@pytest.mark.parametrize("seconds", [0.25, 1.2], ids=["fast", "slow"])
+def test_a_note_ends_where_it_was_when_the_pitch_hand_slides_out(to_y, seconds):
+    def hands(time_s):
+        return [LEFT, RIGHT._replace(y=0.5 + (to_y - 0.5) * ramp(time_s, 0.6, 0.6 + seconds))]
+
+    take = Performance(hands, 1.2 + seconds, fps=30)
+    held = take.hands[15].pitch.edge_share
+    edges = np.array([hands.pitch.edge_share for hands in take.hands[15:] if hands.pitch])
+    assert np.abs(edges - held).max() * CENTS_PER_SHARE < 30
+    assert not take.levels(0.8 + seconds, 1.2 + seconds).any()
+
+
+def test_a_picture_that_comes_twice_is_not_a_hand_that_stopped():
+    rng, motions = np.random.default_rng(0), []
+    with Follower(Settings()) as follower:
+        for number in range(26):
+            if number != 22:
+                clean = picture([LEFT, Hand(0.55 + 0.008 * number)])
+                shown = np.uint8(clean + rng.integers(0, 3, clean.shape))
+            motions.append(follower.follow(Frame(number / 30, shown))[1])
+    steps_cents = np.diff([motion.field_cents.value for motion in motions[19:]])
+    assert steps_cents == pytest.approx(0.008 * CENTS_PER_SHARE, rel=0.5)
