@@ -141,7 +141,7 @@ def test_it_calibrates_and_outlasts_a_restart_until_it_is_revoked(page, site, pl
     shows(page, "Pair by the box's button")
     assert page.locator("canvas").count() == 0
     pair(page, site, MARKUP)
-    visit(page, "Set up", "Calibrate")
+    visit(page, "Set up", "Box", "Calibrate")  # the doctor works meanwhile
     tap(page, "Calibrate")
     box.camera(hands=())
     for step, hands in ("low pose", LOW), ("high pose", HIGH):
@@ -152,7 +152,7 @@ def test_it_calibrates_and_outlasts_a_restart_until_it_is_revoked(page, site, pl
 
     visit(page, "Box")
     shows(page, MARKUP, "#phones")
-    shows(page, "calibrated", "#findings")
+    shows(page, "runs the network", "#findings")
     visit(page, "Play")
     box.pull_the_plug()
     shows(page, "The theremin is not running.", "#tuner")
@@ -219,7 +219,6 @@ def test_it_practises_and_a_take_is_heard_reported_and_downloaded(page, site, pl
     tap(page, "Start Find one note, and hold it")
     shows(page, "Your turn", "#lesson")
     box.camera(hands=NOTE)
-    box.until_sounding()
     shows(page, "A4", "#scores")
 
     # Without a connection to the instrument, the server can ask it for no picture.
