@@ -12,7 +12,7 @@ from appliance.vision.hands import PitchHand
 
 # A change of pose moves the measured size by a few percent, and each percent would cost up to 27
 # cents. So a change of this share is corrected by half, and one of half that hardly at all.
-DOUBTFUL_NEARNESS = 0.07
+DOUBTFUL_NEARNESS = 0.063
 
 
 def cents_per_share(settings: Settings, calibration: Calibration | None = None) -> float:
@@ -40,7 +40,7 @@ def pitch_cents(
     edge_share, pitch = hand.edge_share, settings.pitch
     if pitch.height_correction:
         # A rising hand shrinks toward the middle of the picture, and its palm by the same factor.
-        excess = (nearness / DOUBTFUL_NEARNESS) ** 6
+        excess = (nearness / DOUBTFUL_NEARNESS) ** 10
         edge_share = 0.5 + (edge_share - 0.5) * math.exp(-nearness * excess / (1 + excess))
     low_edge = (calibration or pitch).low_edge
     return (edge_share - low_edge) * cents_per_share(settings, calibration) - EDGE_CENTS

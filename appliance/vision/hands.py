@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from appliance.vision.layout import UPRIGHT, Orientation, centroid
+from appliance.vision.layout import UPRIGHT, Orientation
 
 Position = tuple[float, float]
 
@@ -62,6 +62,7 @@ class Hands:
     # While calibrating: each outline's hand, and whether the network answered at this frame.
     survey: tuple[AnyHand, ...] = ()
     looked: bool = False
+    centres_px: tuple[Position, ...] = ()  # of the area of each outline's hand
 
     @property
     def positions(self) -> tuple[Position | None, Position | None]:
@@ -71,6 +72,6 @@ class Hands:
     def _position(self, role: Role) -> Position | None:
         if role not in self.roles:
             return None
-        middle = centroid(self.outlines_px[self.roles.index(role)])
-        x, y = self.orientation.shares(np.array((middle.real, middle.imag)), self.size_px).tolist()
+        middle = self.centres_px[self.roles.index(role)]
+        x, y = self.orientation.shares(np.array(middle), self.size_px).tolist()
         return min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)

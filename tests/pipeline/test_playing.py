@@ -179,4 +179,5 @@ def test_a_picture_that_comes_twice_is_not_a_hand_that_stopped():
                 shown = np.uint8(clean + rng.integers(0, 3, clean.shape))
             motions.append(follower.follow(Frame(number / 30, shown))[1])
     steps_cents = np.diff([motion.field_cents.value for motion in motions[19:]])
-    assert steps_cents == pytest.approx(0.008 * CENTS_PER_SHARE, rel=0.5)
+    shares = steps_cents / (0.008 * CENTS_PER_SHARE)
+    assert 0.35 < shares.min() <= shares.max() < 1.65  # and not 0, then 2

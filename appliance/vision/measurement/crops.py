@@ -38,6 +38,10 @@ class Window(NamedTuple):
         """Columns and rows count from the corner, so the first pixel's middle is at 0.5, 0.5."""
         return self.corner + column * self.across + row * self.down
 
+    @property
+    def middle(self) -> complex:
+        return self.point(self.columns / 2, self.rows / 2)
+
     def to_frame(self, zoom: float = 1) -> Affine:
         """The map from the pixels of this grid, made `zoom` times as fine, to the frame's."""
         across, down = self.across / zoom, self.down / zoom

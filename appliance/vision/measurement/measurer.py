@@ -41,10 +41,13 @@ SIZE_LOGITS = 10.0  # for a hand e times as large
 SURE_SHARE = 0.1
 # The edge is a soft maximum over rows. It passes from one finger to another without a corner.
 CROP_SOFTNESS_CELLS, STRIP_SOFTNESS_CELLS = 0.35, 0.6
+# A round fingertip reads this much short: the mean `offset_cents` of the `steadiness` benchmark.
+STRIP_BIAS_CELLS = 0.3
 # A crop is cut again, at most twice, if its hand is this far off centre or off size.
-OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.1, 0.07, 3
+OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.04, 0.03, 3
 # In the levels of a crop's fourth channel, where an unknown room is 128 and a hand is near 200.
-MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN = 110, 20
+MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN, UNKNOWN_ROOM_CHANGE = 110, 20, 135
+DOUBTFUL_LOGIT = 4.0
 FOREARM_SIZES = np.array((0.4j, 4 + 1.2j, 4 - 1.2j, -0.4j))  # along the arm and across it
 _MEANS = "m10", "m01"
 OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
@@ -133,13 +136,6 @@ def _outermost(ends: Floats, softness: float) -> float:
     return float(weights.dot(ends) / weights.sum())
 
 
-def _shows_room(pixels: Picture, hand: Floats, area: float) -> bool:
-    """Whether the supposed hand differs from the remembered room no more than noise does."""
-    change = pixels[::2, ::2, 3].astype(np.float32).ravel()
-    inside = float(change.dot(hand.ravel())) / area
-    return inside < min(MOST_ROOM_CHANGE, float(change.mean()) + ROOM_CHANGE_MARGIN)
-
-
 class Measurer:
     """Holds both networks. One thread at a time may use it."""
 
@@ -161,9 +157,16 @@ class Measurer:
             centre = window.point(*(cell * (moments[m] / area + 0.5) for m in _MEANS))
         weights = (cv2.resize(hand, cells.shape[1::-1]) + 1e-3).ravel()
         presence, growths = model.logits.take(cells[..., 8:].reshape(-1, 2).T)
-        there = area >= 1 and not _shows_room(pixels, hand, area)
+        presence_logit = float(presence.sum()) / presence.size
+        changes = pixels[::2, ::2, 3].astype(np.float32).ravel()
+        change = float(changes.dot(hand.ravel())) / max(area, 1)
+        if area < 1 or change < min(MOST_ROOM_CHANGE, float(changes.mean()) + ROOM_CHANGE_MARGIN):
+            presence_logit = -LOGIT_LIMIT  # what it outlined is the remembered room
+        elif room and change < UNKNOWN_ROOM_CHANGE and presence_logit < DOUBTFUL_LOGIT:
+            # A hand that has never moved leaves a gap of its own shape in the remembered room.
+            return self.hand(bgr, None, window.middle, size_px)
         return Measurement(
-            float(presence.sum()) / presence.size if there else -LOGIT_LIMIT,
+            presence_logit,
             centre,
             size_px * math.exp(float(growths.dot(weights) / weights.sum()) / SIZE_LOGITS),
             math.sqrt(area) * cell * abs(window.across),
@@ -202,9 +205,9 @@ class Measurer:
     ) -> Edge:
         """The strip is placed by this frame's `hand` alone, so no earlier frame can mislead it."""
         crop, cells = hand.window, len(hand.fingers)
-        cell, middle = crop.columns / cells, crop.point(crop.columns / 2, crop.rows / 2)
+        cell = crop.columns / cells
         turned = HAND_CROP._replace(columns=cells, rows=cells, anchor_column=cells / 2).at(
-            middle, abs(crop.across) * crop.columns / HAND_CROP.width_sizes, outward
+            crop.middle, abs(crop.across) * crop.columns / HAND_CROP.width_sizes, outward
         )
         shares = warped(hand.fingers, turned.onto(crop, 1 / cell), (cells, cells))
         rough = turned.point(_outermost(_row_ends(shares), CROP_SOFTNESS_CELLS), 0)
@@ -216,5 +219,5 @@ class Measurer:
         channels = cv2.merge((pixels, guide))
         ends = _row_ends(self._edge.map(self._edge(np.asarray(channels, np.uint8))))
         row = (int(ends.argmax()) + 0.5) * strip.rows / len(ends)
-        tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS), row)
+        tip = strip.point(_outermost(ends, STRIP_SOFTNESS_CELLS) + STRIP_BIAS_CELLS, row)
         return Edge((tip / outward).real, tip, outward, strip, pixels, ends)

@@ -11,7 +11,8 @@ from statistics import median
 from appliance.vision.measurement.flow import growth_between, missed_reach_px
 from appliance.vision.measurement.measurer import Edge, Measurement
 
-EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.08, 0.8
+EDGE_MEMORY_S, USUAL_EDGE_OFFSET_PX = 0.05, 0.4
+EDGE_AGEING_S_PER_PX = 0.04  # flow errs more over a longer step, so moving shortens the memory
 SIZE_MEMORY_S, USUAL_SIZE_OFFSET = 0.12, 0.02
 LONGEST_STEP_S = 0.15  # pictures further apart than this are not compared
 # The network's size is several percent off for closed and tilted hands, which would be heard. So a
@@ -63,7 +64,8 @@ class SteadyReach:
             last, last_centre, last_s = self._last
             sideways_px = ((hand.centre - last_centre) / edge.outward).imag
             moved_px = edge.outward * complex(edge.reach_px - last.reach_px, sideways_px)
-            self.px += self._offset.update(missed_reach_px(last, edge, moved_px), time_s - last_s)
+            age_s = time_s - last_s + EDGE_AGEING_S_PER_PX * abs(moved_px)
+            self.px += self._offset.update(missed_reach_px(last, edge, moved_px), age_s)
         self._last = edge, hand.centre, time_s
 
 
@@ -108,7 +110,8 @@ def _shortfall(hand: Measurement) -> float:
 
 
 def _lasting(before: Measurement, hand: Measurement) -> float:
-    closed = abs(_shortfall(hand) - _shortfall(before))
+    # A size that was read too large shows as a shortfall too, and must not be held.
+    closed = _shortfall(hand) - _shortfall(before)
     reshaped = closed + ELONGATION_WEIGHT * abs(hand.elongation - before.elongation)
     moved = LASTING_PER_SIZE_MOVED * abs(hand.centre - before.centre) / hand.size_px
     return LASTING_PER_SHAPE * max(reshaped - SHORTFALL_NOISE, 0) + min(moved, MOST_LASTING_MOVED)

@@ -104,6 +104,7 @@ class Tracker:
             size_px,
             self.layout.orientation,
             None if volume else pitch_hand,
+            centres_px=tuple((track.centre.real, track.centre.imag) for track in shown),
         )
 
     def survey(self, frame: Frame, search: Search | None) -> Hands:

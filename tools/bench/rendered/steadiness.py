@@ -37,6 +37,7 @@ def steadiness(studio: Studio) -> Iterator[Outcome]:
         wobble = errors - np.convolve(errors, np.full(WOBBLE_STEPS, 1 / WOBBLE_STEPS), "same")
         held, glide = during(SETTLED_S, HELD_S), during(HELD_S + 0.2, GLIDED_S - 0.1)
         figures = [
+            Figure("offset_cents", errors[held].mean()),
             Figure("jitter_cents", heard.cents[held].std(), most=0.5),
             Figure("level_jitter_db", heard.level_db[held].std(), most=0.1),
             Figure("glide_wobble_cents", wobble[glide].std(), most=2),
