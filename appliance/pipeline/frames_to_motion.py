@@ -167,5 +167,5 @@ def survey(frames: Iterable[Frame], settings: Settings) -> Iterator[Hands]:
 
 
 def _offer(schedule: Schedule, tracker: Tracker, frame: Frame, settled: bool) -> None:
-    if schedule.offer(frame, settled, tracker.room, tracker.outlines()):
+    if schedule.offer(frame, settled, tracker.room, tracker.covered()):
         tracker.mark()

@@ -19,6 +19,7 @@ SKIN_BGR = np.array((105.0, 120.0, 150.0))  # the middle of a crop is toned towa
 WHITE_DEVIATIONS, WHITE_PER_SKIN, DIMMEST_WHITE = 3.0, 1.8, 24.0
 LEAST_GAIN, MOST_GAIN = 0.6, 5.0  # of the curve, in the shadows
 COLOUR_CAST_REMOVED = 0.75
+UNKNOWN_CHANGE = 128
 HALF_CHANGE_LEVELS = 16  # a pixel this far from the remembered room is no evidence either way
 
 _LEVELS = np.arange(256.0)[:, None]
@@ -124,7 +125,7 @@ def relighting(gains: NDArray[np.floating]) -> Picture:
 def network_input(fine: Picture, window: Window, curves: Picture, room: Backdrop | None) -> Picture:
     """The toned crop, and a fourth channel: 0 on the known room, 255 off it, 128 if unknown."""
     pixels = cv2.cvtColor(cv2.LUT(halved(fine), curves), cv2.COLOR_BGR2BGRA)
-    pixels[..., 3] = 128
+    pixels[..., 3] = UNKNOWN_CHANGE
     if room:
         # One sample in four is enough here, if it is taken at the same place in both pictures.
         size = (window.columns, window.rows)

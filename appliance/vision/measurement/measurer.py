@@ -24,6 +24,7 @@ from appliance.vision.layout import Points
 from appliance.vision.measurement.crops import (
     EDGE_STRIP,
     HAND_CROP,
+    UNKNOWN_CHANGE,
     Backdrop,
     Window,
     network_input,
@@ -46,8 +47,7 @@ STRIP_BIAS_CELLS = 0.3
 # A crop is cut again, at most twice, if its hand is this far off centre or off size.
 OFF_CENTRE_SIZES, OFF_SIZE_SHARE, MOST_CUTS = 0.04, 0.03, 3
 # In the levels of a crop's fourth channel, where an unknown room is 128 and a hand is near 200.
-MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN, UNKNOWN_ROOM_CHANGE = 110, 20, 135
-DOUBTFUL_LOGIT = 4.0
+MOST_ROOM_CHANGE, ROOM_CHANGE_MARGIN = 110, 20
 FOREARM_SIZES = np.array((0.4j, 4 + 1.2j, 4 - 1.2j, -0.4j))  # along the arm and across it
 _MEANS = "m10", "m01"
 OUTLINE_ZOOM = 3  # an outline is traced on a map this many times as fine
@@ -143,13 +143,21 @@ class Measurer:
         self._hand, self._edge = _Model(HAND_MODEL), _Model(EDGE_MODEL)
 
     def hand(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, helped: bool
     ) -> Measurement:
-        """The hand that is expected near `centre`, at about this size."""
+        """The hand that is expected near `centre`, at about this size.
+
+        If `helped`, the network sees the room. It then outlines a camouflaged hand better, but
+        reads sizes about 2% smaller, which in a volume hand would be heard.
+        """
         window, model = HAND_CROP.at(centre, size_px), self._hand
         fine = window.fine(bgr)
         curves = tone_curves(fine)
-        cells = model(pixels := network_input(fine, window, curves, room))
+        pixels = network_input(fine, window, curves, room)
+        changes = pixels[::2, ::2, 3].astype(np.float32).ravel()
+        if not helped:
+            pixels[..., 3] = UNKNOWN_CHANGE
+        cells = model(pixels)
         hand, fingers = model.map(cells[..., :4]), model.map(cells[..., 4:8])
         moments, cell = cv2.moments(hand), window.columns / len(hand)
         area, wide, tall = moments["m00"], moments["mu20"], moments["mu02"]
@@ -158,13 +166,9 @@ class Measurer:
         weights = (cv2.resize(hand, cells.shape[1::-1]) + 1e-3).ravel()
         presence, growths = model.logits.take(cells[..., 8:].reshape(-1, 2).T)
         presence_logit = float(presence.sum()) / presence.size
-        changes = pixels[::2, ::2, 3].astype(np.float32).ravel()
         change = float(changes.dot(hand.ravel())) / max(area, 1)
         if area < 1 or change < min(MOST_ROOM_CHANGE, float(changes.mean()) + ROOM_CHANGE_MARGIN):
             presence_logit = -LOGIT_LIMIT  # what it outlined is the remembered room
-        elif room and change < UNKNOWN_ROOM_CHANGE and presence_logit < DOUBTFUL_LOGIT:
-            # A hand that has never moved leaves a gap of its own shape in the remembered room.
-            return self.hand(bgr, None, window.middle, size_px)
         return Measurement(
             presence_logit,
             centre,
@@ -179,11 +183,11 @@ class Measurer:
         )
 
     def centred(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, helped: bool
     ) -> Measurement:
         """The same, from a crop that fits it, so that the first guess hardly matters."""
         for _ in range(MOST_CUTS):
-            hand = self.hand(bgr, room, centre, size_px)
+            hand = self.hand(bgr, room, centre, size_px, helped)
             off_centre = abs(hand.centre - centre) > OFF_CENTRE_SIZES * size_px
             if not (off_centre or abs(hand.size_px / size_px - 1) > OFF_SIZE_SHARE):
                 break

@@ -4,7 +4,7 @@ They are trained on rooms that are missing, shifted, relit and out of date, so a
 little. It is a BGRA picture whose alpha is 255 where the room is known.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -12,14 +12,20 @@ from numpy.typing import NDArray
 
 from appliance.vision.detection.silhouettes import Silhouette
 from appliance.vision.frame import Picture
-from appliance.vision.layout import Points
+from appliance.vision.layout import COMPASS, Points
 from appliance.vision.measurement.crops import Backdrop, relighting
 
 POSSIBLE_HAND_LOGIT = -2.0
 MARGIN_CELLS = 3  # round a hand, where the whole-frame network may have missed a finger
+REACH_SIZES = 1.4
 SAME_LEVELS = 5.0
 LIGHT_GRID_PX = 40  # between the pixels at which the light is compared
 _MARGIN = np.ones((2 * MARGIN_CELLS + 1,) * 2, np.uint8)
+
+
+def within_reach(centre: complex, size_px: float) -> Points:
+    """Where a hand's fingers may be. One that was overlooked and learnt would stay overlooked."""
+    return np.asarray(centre + REACH_SIZES * size_px * COMPASS, np.complex64)
 
 
 def backdrop(room: Picture | None, bgr: Picture) -> Backdrop | None:
@@ -41,13 +47,13 @@ def remembered(
     room: Picture | None,
     bgr: Picture,
     hand_logits: NDArray[np.float32],
-    found: Iterable[Silhouette],
+    found: Sequence[Silhouette],
     tracked: Iterable[Points],
 ) -> Picture:
     """A new memory: this frame where it shows no hand, and the old memory where it does."""
     size_px, cells = bgr.shape[1::-1], hand_logits.shape[::-1]
     hidden = (hand_logits > POSSIBLE_HAND_LOGIT).view(np.uint8)
-    for outline in tracked:
+    for outline in [*tracked, *(within_reach(hand.centre, hand.root_area_px) for hand in found)]:
         corners = np.c_[outline.real, outline.imag] * np.divide(cells, size_px)
         cv2.fillPoly(hidden, [corners.astype(np.int32)], (1,))
     hidden_px = cv2.resize(cv2.dilate(hidden, _MARGIN), size_px, interpolation=cv2.INTER_NEAREST)

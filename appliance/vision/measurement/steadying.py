@@ -22,11 +22,11 @@ SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
 # Shape shows in the flow's distortion, and in the shortfall, the share by which the outline is
 # smaller than an open hand's. Less than these is noise.
 DISTORTION_NOISE, SHORTFALL_NOISE, SIZE_NOISE = 0.002, 0.02, 0.01
-# An offset toward quiet may last while the hand's shape or place is not what it was before the
-# offset began. Each change allows this much of it, up to the bound.
-LASTING_PER_SHAPE, MOST_LASTING = 8.0, 0.2
-LASTING_PER_SIZE_MOVED, MOST_LASTING_MOVED = 0.15, 0.04
-ELONGATION_WEIGHT = 0.25  # against the shortfall
+# An offset toward quiet may last while the hand is more closed than it has been, or while its
+# elongation or place is not what it was before the offset began. Each change allows this much.
+LASTING_PER_SHORTFALL, LASTING_PER_ELONGATION, MOST_LASTING = 1.8, 0.75, 0.17
+LASTING_PER_SIZE_MOVED, MOST_LASTING_MOVED = 0.1, 0.02
+LASTING_WHILE_RESHAPING = 3.0
 NO_OFFSET = 0.003
 
 
@@ -75,7 +75,8 @@ class SteadySize:
     def __init__(self, hand: Measurement, time_s: float) -> None:
         self.px = hand.size_px
         self._last, self._last_s = hand, time_s
-        self._recent_shortfall, self._before_offset = _shortfall(hand), hand
+        self._recent_shortfall = self._least_shortfall = _shortfall(hand)
+        self._before_offset = hand
         self._shape_change = 0.0
         self._offset = Offset(SIZE_MEMORY_S, USUAL_SIZE_OFFSET)
 
@@ -97,21 +98,22 @@ class SteadySize:
         growth = median((min(step, 0) - SIZE_NOISE, growth, max(step, 0) + SIZE_NOISE))
         doubt = SHAPE_WEIGHT * self._shape_change
         missed = growth - median((-doubt, growth, doubt)) - step
-        lasting = _lasting(self._before_offset, hand) + LASTING_PER_SHAPE * self._shape_change
+        self._least_shortfall = min(self._least_shortfall, self._recent_shortfall)
+        lasting = self._lasting(hand) + LASTING_WHILE_RESHAPING * self._shape_change
         offset = self._offset.update(missed, elapsed_s, quieter * min(lasting, MOST_LASTING))
         if quieter * offset < NO_OFFSET:
             self._before_offset = hand
         self.px = hand.size_px * math.exp(offset)
         self._last, self._last_s = hand, time_s
 
+    def _lasting(self, hand: Measurement) -> float:
+        before = self._before_offset
+        closed = max(self._recent_shortfall - self._least_shortfall - SHORTFALL_NOISE, 0)
+        tilted = max(abs(hand.elongation - before.elongation) - SHORTFALL_NOISE, 0)
+        moved = LASTING_PER_SIZE_MOVED * abs(hand.centre - before.centre) / hand.size_px
+        reshaped = max(LASTING_PER_SHORTFALL * closed, LASTING_PER_ELONGATION * tilted)
+        return reshaped + min(moved, MOST_LASTING_MOVED)
+
 
 def _shortfall(hand: Measurement) -> float:
     return 1 - hand.root_area_px / hand.size_px
-
-
-def _lasting(before: Measurement, hand: Measurement) -> float:
-    # A size that was read too large shows as a shortfall too, and must not be held.
-    closed = _shortfall(hand) - _shortfall(before)
-    reshaped = closed + ELONGATION_WEIGHT * abs(hand.elongation - before.elongation)
-    moved = LASTING_PER_SIZE_MOVED * abs(hand.centre - before.centre) / hand.size_px
-    return LASTING_PER_SHAPE * max(reshaped - SHORTFALL_NOISE, 0) + min(moved, MOST_LASTING_MOVED)

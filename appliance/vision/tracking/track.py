@@ -1,5 +1,6 @@
 """One hand through time. Earlier frames say where to look, and this frame says what is there."""
 
+import math
 from enum import Enum
 
 from appliance.vision.frame import Frame
@@ -10,6 +11,8 @@ from appliance.vision.measurement.steadying import SteadyReach, SteadySize
 
 # How sure the hand-crop network must be that a hand is still there, and that a missing one is back.
 KEEP_LOGIT, RETURN_LOGIT = -1.5, 1.5
+# It must be surer of a thing of another size: by this much for one e times as large, up to a bound.
+GROWTH_LOGITS, MOST_SURPRISE = 15.0, 4.0
 MOVED_SIZES = 0.15  # a thing that has moved this far is no lamp or socket
 LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
 # A hand is leaving once its outermost finger is this near to a border that it could vanish behind,
@@ -56,13 +59,15 @@ class Track:
         """How much of its outline lies on the picture's border."""
         return border_share(self.hand.outline, self.frame.size_px)
 
-    def follow(self, frame: Frame, room: Backdrop | None, measurer: Measurer) -> None:
+    def follow(self, frame: Frame, room: Backdrop | None, helped: bool, measurer: Measurer) -> None:
         last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
         if self.state is TrackState.GONE:
             return
-        hand = measurer.centred(frame.bgr, room, guess, last.size_px)
-        if hand.presence_logit < (RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT):
+        hand = measurer.centred(frame.bgr, room, guess, last.size_px, helped)
+        least_logit = RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT
+        surprise = min(GROWTH_LOGITS * abs(math.log(hand.size_px / last.size_px)), MOST_SURPRISE)
+        if hand.presence_logit < least_logit + surprise:
             if self.state is TrackState.SEEN:
                 self.state = TrackState.GONE if self.cut_share > CUT_SHARE else TrackState.MISSING
             self._velocity_px_per_s = 0j

@@ -23,7 +23,7 @@ from appliance.vision.layout import (
 from appliance.vision.measurement.crops import Backdrop
 from appliance.vision.measurement.measurer import Measurement, Measurer
 from appliance.vision.measurement.pool import MeasurerPool
-from appliance.vision.measurement.room import backdrop
+from appliance.vision.measurement.room import backdrop, within_reach
 from appliance.vision.tracking.roles import Roles, Stage
 from appliance.vision.tracking.track import Track, TrackState
 
@@ -50,6 +50,7 @@ class Tracker:
         self._tracks: list[Track] = []
         self._searched: dict[Track, complex] = {}  # where each was in the frame being searched
         self._roles = Roles(layout)
+        self._pitch: Track | None = None  # in the last frame
         self._stage: Stage | None = None
 
     def set_stage(self, on: bool) -> None:
@@ -61,10 +62,10 @@ class Tracker:
         """Whether there is nothing to look for but a third hand."""
         return sum(track.state is TrackState.SEEN for track in self._tracks) == 2
 
-    def outlines(self) -> list[Points]:
-        """Of each hand and its forearm, which are no part of the room."""
+    def covered(self) -> list[Points]:
+        """Polygons in which a hand or its forearm may be, and so no room is learnt."""
         hands = [track.hand for track in self._tracks]
-        return [hand.outline for hand in hands] + [hand.forearm() for hand in hands]
+        return [within_reach(h.centre, h.size_px) for h in hands] + [h.forearm() for h in hands]
 
     def mark(self) -> None:
         """Note that the last frame is going to the whole-frame network."""
@@ -81,6 +82,7 @@ class Tracker:
             twice = [track for track in present if track.sure_finds >= 2]
             present = twice if len(twice) >= 2 else present
         pitch, volume = cast = self._roles.cast(present, time_s, size_px)
+        self._pitch = pitch
         if pitch:
             self._measure(pitch, volume, room)
             if pitch.leaving:
@@ -122,7 +124,7 @@ class Tracker:
         )
 
     def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
-        self._pool.run([partial(track.follow, frame, room) for track in self._tracks])
+        self._pool.run([partial(t.follow, frame, room, t is self._pitch) for t in self._tracks])
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
