@@ -17,7 +17,6 @@ from appliance.settings.file.source import Source
 from appliance.storage.atomic import stamp
 from appliance.storage.paths import BOX, AppPaths, app_paths
 
-NICENESS = 10  # the instrument comes first
 IDLE_S = 15  # after which a connection that asks for nothing is closed
 SETTINGS_EVERY_S = 2.0
 
@@ -95,5 +94,4 @@ def _run(work: Coroutine[None, None, None]) -> None:
         with suppress(asyncio.CancelledError):
             await task
 
-    os.nice(max(NICENESS - os.nice(0), 0))
     asyncio.run(until_signalled())

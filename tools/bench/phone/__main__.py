@@ -66,14 +66,36 @@ def main(seconds: float, taps: int) -> None:
         next(now for now in statuses if now.state == "playing" and phone.reachable)
 
         def measure() -> Goals:
-            goals = _in_a_browser(port, taps, seconds)
             phone.pair(new_secret())
-            return goals | _costs(supervisor, phone, server.pid, seconds)
+            # The browser comes last, since it takes CPU time that a real phone would not.
+            goals = _costs(supervisor, phone, server.pid, seconds)
+            _without_a_browser(phone, taps)
+            goals |= _in_a_browser(port, taps, seconds)
+            with connected() as client:
+                print(f"At the last tap the sound was {client.status().sound}.")
+            return goals
 
         measuring = stack.enter_context(ThreadPoolExecutor(1)).submit(measure)
         next(_ for _ in statuses if measuring.done())
     print(f"The load average was {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.")
     raise SystemExit(not report_goals(measuring.result()))
+
+
+def _without_a_browser(phone: PlainPhone, taps: int) -> None:
+    """The box's own share of a tap's delay."""
+
+    def send(kind: str) -> float:
+        sent_s = time.monotonic()
+        phone.do(kind)
+        return sent_s
+
+    delays_ms = []
+    for _ in range(taps):
+        delays_ms.append(1000 * _heard_after_s(send, "Mute"))
+        send("Mute")
+        time.sleep(AROUND_S)
+    median, worst = np.median(delays_ms), max(delays_ms)
+    print(f"A plain request to mute was heard in {median:.0f} ms, at worst {worst:.0f}.")
 
 
 def _in_a_browser(port: int, taps: int, seconds: float) -> Goals:
@@ -152,10 +174,7 @@ def _costs(supervisor: Supervisor, phone: PlainPhone, pid: int, seconds: float) 
             with phone.stalled():
                 time.sleep(for_s / rounds)
 
-    time.sleep(2 * VIEWS_LINGER_S)
-    _, idle_share = timed("no phone", time.sleep)
-    orders = supervisor.workers.vision.orders
-    assert orders
+    phone.ask("/api/picture")  # the first one loads OpenCV
     done = threading.Event()
 
     def watch() -> None:
@@ -172,6 +191,10 @@ def _costs(supervisor: Supervisor, phone: PlainPhone, pid: int, seconds: float) 
             late_ms, _ = timed("three phones, one stalled", stalling)
         finally:
             done.set()
+    time.sleep(2 * VIEWS_LINGER_S)
+    _, idle_share = timed("no phone", time.sleep)
+    orders = supervisor.workers.vision.orders
+    assert orders
     sizes = jobs[0].result() or []
     print(
         f"A phone got {len(sizes) / seconds:.1f} pictures a second, of {np.mean(sizes):.0f} bytes."
