@@ -38,7 +38,7 @@ def confirmed(
 ) -> Measurement | None:
     """The proposed hand, measured, unless it turns out to be none."""
     size_px = USUAL_SIZE_PER_ROOT_AREA * proposal.root_area_px
-    hand = measurer.centred(bgr, room, proposal.centre, size_px, helped=False)
+    hand = measurer.centred(bgr, room, proposal.centre, size_px, outward=0)
     least_logit = SURE_START_LOGIT if proposal.sure else UNSURE_START_LOGIT
     return hand if hand.presence_logit > least_logit else None
 

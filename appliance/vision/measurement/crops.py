@@ -1,8 +1,8 @@
 """Cut the small pictures that the per-frame networks look at. Training uses the same steps.
 
 Points are complex numbers, x + iy, in the frame's pixels. Every crop is scaled by the hand's size.
-The strip is also turned so that higher notes lie to its right. The hand crop is not, so that a hand
-has the same size in a calibration, before that direction is known.
+The strip is also turned so that higher notes lie to its right. The hand crop is at most mirrored,
+so that a hand has the same size in a calibration, before that direction is known.
 """
 
 from typing import NamedTuple

@@ -143,19 +143,20 @@ class Measurer:
         self._hand, self._edge = _Model(HAND_MODEL), _Model(EDGE_MODEL)
 
     def hand(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, helped: bool
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
     ) -> Measurement:
         """The hand that is expected near `centre`, at about this size.
 
-        If `helped`, the network sees the room. It then outlines a camouflaged hand better, but
-        reads sizes about 2% smaller, which in a volume hand would be heard.
+        `outward` is 0 except for the pitch hand. Its crop is mirrored to put the edge on the right,
+        where the network knows it best, and shows the room, which helps against camouflage. With
+        the room, sizes read about 2% smaller, and in a volume hand that would be heard.
         """
-        window, model = HAND_CROP.at(centre, size_px), self._hand
+        window, model = HAND_CROP.at(centre, size_px, -1 if outward.real < 0 else 1), self._hand
         fine = window.fine(bgr)
         curves = tone_curves(fine)
         pixels = network_input(fine, window, curves, room)
         changes = pixels[::2, ::2, 3].astype(np.float32).ravel()
-        if not helped:
+        if not outward:
             pixels[..., 3] = UNKNOWN_CHANGE
         cells = model(pixels)
         hand, fingers = model.map(cells[..., :4]), model.map(cells[..., 4:8])
@@ -183,11 +184,11 @@ class Measurer:
         )
 
     def centred(
-        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, helped: bool
+        self, bgr: Picture, room: Backdrop | None, centre: complex, size_px: float, outward: complex
     ) -> Measurement:
         """The same, from a crop that fits it, so that the first guess hardly matters."""
         for _ in range(MOST_CUTS):
-            hand = self.hand(bgr, room, centre, size_px, helped)
+            hand = self.hand(bgr, room, centre, size_px, outward)
             off_centre = abs(hand.centre - centre) > OFF_CENTRE_SIZES * size_px
             if not (off_centre or abs(hand.size_px / size_px - 1) > OFF_SIZE_SHARE):
                 break

@@ -24,7 +24,9 @@ SHAPE_WEIGHT, SHAPE_MEMORY_S = 2.5, 0.05
 DISTORTION_NOISE, SHORTFALL_NOISE, SIZE_NOISE = 0.002, 0.02, 0.01
 # An offset toward quiet may last while the hand is more closed than it has been, or while its
 # elongation or place is not what it was before the offset began. Each change allows this much.
-LASTING_PER_SHORTFALL, LASTING_PER_ELONGATION, MOST_LASTING = 1.8, 0.75, 0.17
+# A hand that only plays changes by less than the usual amounts, which allow none.
+LASTING_PER_SHORTFALL, USUAL_SHORTFALL = 3.0, 0.055
+LASTING_PER_ELONGATION, USUAL_ELONGATION, MOST_LASTING = 1.3, 0.09, 0.17
 LASTING_PER_SIZE_MOVED, MOST_LASTING_MOVED = 0.1, 0.02
 LASTING_WHILE_RESHAPING = 3.0
 NO_OFFSET = 0.003
@@ -108,8 +110,8 @@ class SteadySize:
 
     def _lasting(self, hand: Measurement) -> float:
         before = self._before_offset
-        closed = max(self._recent_shortfall - self._least_shortfall - SHORTFALL_NOISE, 0)
-        tilted = max(abs(hand.elongation - before.elongation) - SHORTFALL_NOISE, 0)
+        closed = max(self._recent_shortfall - self._least_shortfall - USUAL_SHORTFALL, 0)
+        tilted = max(abs(hand.elongation - before.elongation) - USUAL_ELONGATION, 0)
         moved = LASTING_PER_SIZE_MOVED * abs(hand.centre - before.centre) / hand.size_px
         reshaped = max(LASTING_PER_SHORTFALL * closed, LASTING_PER_ELONGATION * tilted)
         return reshaped + min(moved, MOST_LASTING_MOVED)

@@ -59,12 +59,14 @@ class Track:
         """How much of its outline lies on the picture's border."""
         return border_share(self.hand.outline, self.frame.size_px)
 
-    def follow(self, frame: Frame, room: Backdrop | None, helped: bool, measurer: Measurer) -> None:
+    def follow(
+        self, frame: Frame, room: Backdrop | None, outward: complex, measurer: Measurer
+    ) -> None:
         last, elapsed_s = self.hand, max(frame.time_s - self.frame.time_s, 1e-3)
         guess = last.centre + self._velocity_px_per_s * min(elapsed_s, LONGEST_GUESS_S)
         if self.state is TrackState.GONE:
             return
-        hand = measurer.centred(frame.bgr, room, guess, last.size_px, helped)
+        hand = measurer.centred(frame.bgr, room, guess, last.size_px, outward)
         least_logit = RETURN_LOGIT if self.state is TrackState.MISSING else KEEP_LOGIT
         surprise = min(GROWTH_LOGITS * abs(math.log(hand.size_px / last.size_px)), MOST_SURPRISE)
         if hand.presence_logit < least_logit + surprise:

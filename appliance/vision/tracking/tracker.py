@@ -124,7 +124,8 @@ class Tracker:
         )
 
     def _follow(self, frame: Frame, room: Backdrop | None, search: Search | None) -> list[Track]:
-        self._pool.run([partial(t.follow, frame, room, t is self._pitch) for t in self._tracks])
+        outwards = {self._pitch: self.layout.outward}
+        self._pool.run([partial(t.follow, frame, room, outwards.get(t, 0)) for t in self._tracks])
         self._tracks = [t for t in self._tracks if frame.time_s - t.frame.time_s <= MISSING_S]
         for older, newer in list(combinations(self._tracks, 2)):
             if newer in self._tracks and older in self._tracks and _same(older.hand, newer.centre):
