@@ -22,7 +22,10 @@ def keeps_its_priority_and_memory(box: Box) -> None:
     expect(manager == [str(NICENESS)], f"libcamera's thread has the tracker's priority: {manager}")
     sizes = box.run(f"grep -E '^(Pss|Locked):' /proc/{audio}/smaps_rollup").split()
     expect(int(sizes[4]) > 0.9 * int(sizes[1]), f"the audio process is locked: {sizes[4]} KiB")
-    rollups = box.run(f"for pid in {PROCESSES}; do grep ^Pss: /proc/$pid/smaps_rollup; done")
+    # A short-lived amixer may end between the list and its turn.
+    rollups = box.run(
+        f"for pid in {PROCESSES}; do grep -s ^Pss: /proc/$pid/smaps_rollup || true; done"
+    )
     total_mb = sum(map(int, re.findall(r"\d+", rollups))) * 1024 / 1e6
     print(f"      its summed PSS is {total_mb:.0f} MB, with picamera2")
 
