@@ -7,7 +7,8 @@ CODEC_RULES=/etc/udev/rules.d/91-theremin-codec-zero.rules
 BLOCK_BEGINS="# Begin: the sound board, from Theremin.AI's install.sh --dac"
 BLOCK_ENDS="# End: Theremin.AI"
 
-declare -A DAC_OVERLAYS=(
+# Without -g it would be local to the function that loads this file.
+declare -gA DAC_OVERLAYS=(
   [pcm5102]=hifiberry-dac
   [max98357a]="max98357a,no-sdmode"
   [hifiberry-dac]=hifiberry-dac

@@ -23,7 +23,8 @@ def config(tmp_path):
 def dac(config, name):
     script = """
         set -euo pipefail; refuse() { echo "$1" >&2; exit 1; }
-        SOURCE=$1; . "$1/systemd/dac.sh"; BOOT=$2; CODEC_RULES=$2/${CODEC_RULES##*/}
+        SOURCE=$1; load_source() { . "$SOURCE/systemd/dac.sh"; }; load_source
+        BOOT=$2; CODEC_RULES=$2/${CODEC_RULES##*/}
         check_dac "$3"; set_dac "$3"
     """
     command = ["bash", "-c", script, "-", REPOSITORY, config.parent, name]
