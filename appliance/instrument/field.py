@@ -7,7 +7,6 @@ import numpy as np
 from appliance.calibration.geometry import Calibration
 from appliance.instrument.tuning import EDGE_CENTS
 from appliance.settings.schema import Settings
-from appliance.settings.schema.music import Voice
 from appliance.vision.hands import PitchHand
 
 # A change of pose moves the measured size by a few percent, and each percent would cost up to 27
@@ -54,9 +53,3 @@ def height(size: float, settings: Settings, calibration: Calibration | None = No
         near, far = 1 / settings.volume.silent_size, 1 / settings.volume.full_size
     risen = (1 / size - near) / (far - near)
     return 1 - risen if settings.volume.reversed else risen
-
-
-def sideways(aside_sizes: float, voice: Voice) -> float:
-    """From 0 to 1, as the volume hand moves from `voice.sideways_from` to `voice.sideways_to`."""
-    share = (aside_sizes - voice.sideways_from) / (voice.sideways_to - voice.sideways_from)
-    return min(share, 1.0) if share > 0 else 0.0

@@ -4,7 +4,6 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from appliance.instrument import field
 from appliance.instrument.controls import Controls
 from appliance.instrument.motion import Motion
 from appliance.settings.schema import Settings, music
@@ -82,7 +81,7 @@ class Renderer:
             self._aside_sizes, steered = aside_sizes, self._steering.sideways
             for controls in (self._voice.colour, self._effects.sends):
                 if steered in controls:
-                    controls[steered] = field.sideways(aside_sizes, self._steering)
+                    controls[steered] = _sideways(aside_sizes, self._steering)
 
     def fade_out(self) -> None:
         """Fade everything out. The note and the cues come back with the next motion or cue."""
@@ -132,3 +131,9 @@ class Renderer:
 def _effects_of(settings: Settings) -> music.Effects:
     """The earpiece leaves the audience one channel."""
     return replace(settings.effects, width=0.0) if settings.tuning.preview else settings.effects
+
+
+def _sideways(aside_sizes: float, voice: music.Voice) -> float:
+    """From 0 to 1, as the volume hand moves from `voice.sideways_from` to `voice.sideways_to`."""
+    share = (aside_sizes - voice.sideways_from) / (voice.sideways_to - voice.sideways_from)
+    return min(share, 1.0) if share > 0 else 0.0

@@ -6,8 +6,9 @@ off: only the tuning file does.
 
 import json
 import os
-from contextlib import suppress
-from tempfile import NamedTemporaryFile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 TUNING_VARIABLE = "LIBCAMERA_RPI_TUNING_FILE"
@@ -18,20 +19,28 @@ def open_with_fixed_contrast(number: int) -> Any:
 
     owners = os.environ.get(TUNING_VARIABLE)
     tuning = _tuning(Picamera2, owners, Picamera2.global_camera_info()[number]["Model"])
-    if tuning is None:
-        return Picamera2(number)
-    with NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump(tuning, file)
-        file.flush()
+    with ExitStack() as stack:
+        path = _written(tuning, stack) if tuning else None
+        if path is None:
+            return Picamera2(number)
         try:
             # libcamera reads the file as its camera manager starts, and listing the cameras has
             # started one already. picamera2's own IMX708 helper restarts it in the same way.
-            os.environ[TUNING_VARIABLE] = file.name
+            os.environ[TUNING_VARIABLE] = path
             Picamera2._cm.reset()
-            return Picamera2(number, tuning=file.name)
+            return Picamera2(number, tuning=path)
         finally:  # the next manager would find no camera, with a file that has gone
             del os.environ[TUNING_VARIABLE]
             os.environ.update({TUNING_VARIABLE: owners} if owners else {})
+
+
+def _written(tuning: dict[str, Any], stack: ExitStack) -> str | None:
+    """None on a full disk, where playing with the usual tuning is better than not playing."""
+    with suppress(OSError):
+        path = Path(stack.enter_context(TemporaryDirectory()), "tuning.json")
+        path.write_text(json.dumps(tuning))
+        return str(path)
+    return None
 
 
 def _tuning(library: Any, owners: str | None, model: str) -> dict[str, Any] | None:

@@ -56,6 +56,16 @@ def _mask_loss(logits: Tensor, target: Tensor, exact: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logits, target, weights)
 
 
+def _missed_tips(fingers: Tensor, target: Tensor) -> Tensor:
+    """A lone finger is little of the mask and all of the pitch. It may point any way."""
+    logits, shares = (
+        torch.cat([maps.rot90(turns, (1, 2)) for turns in range(4)]) for maps in (fingers, target)
+    )
+    ends = _row_ends(shares).amax(-1)[:, None, None]
+    near_tip = ((torch.arange(shares.shape[-1]) + 4 - ends) / 2).clamp(0, 1) * shares
+    return (functional.softplus(-logits) * near_tip**2).sum() / (near_tip**2).sum()
+
+
 def _twin_gaps(values: Tensor) -> Tensor:
     return values[0::2] - values[1::2]
 
@@ -117,6 +127,7 @@ def losses(networks: CropNetworks, batch: dict[str, Tensor]) -> dict[str, Tensor
 
     return {
         "masks": 4 * _mask_loss(maps, targets, exact) + empty,
+        "tips": 0.12 * _missed_tips(maps[:, 1], targets[:, 1]),
         "presence": 1.5 * presence,
         "centre": 0.1 * _robust(centre_errors, 0.03).mean(),
         "size": 0.4 * (_robust(sizes, 0.04, allowed_share) * size_weights).mean(),

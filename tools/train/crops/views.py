@@ -71,6 +71,8 @@ def _sensed(picture: Picture, gain: float, noise_levels: float, rng: Generator) 
 
 def _senses(close_up: CloseUp, rng: Generator) -> tuple[Picture, Backdrop | None]:
     gain, noise_levels = float(np.exp(rng.normal(0, 0.04))), rng.uniform(0, 2.5)
+    if rng.random() < 0.12:  # the light has jumped, and the exposure has not yet followed
+        gain *= float(np.exp(rng.uniform(0.2, 1)))
     bgr = _sensed(close_up.bgr, gain, noise_levels, rng)
     if close_up.room is None or rng.random() < 0.2:
         return bgr, None
