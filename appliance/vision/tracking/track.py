@@ -16,7 +16,7 @@ GROWTH_LOGITS, MOST_SURPRISE = 15.0, 4.0
 MOVED_SIZES = 0.15  # a thing that has moved this far is no lamp or socket
 LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
 # A hand is leaving once its outermost finger is this near to a border that it could vanish behind,
-# or once this share of its outline lies on any border.
+# or once this share of its outline lies on any border. A doubtful one need only be cut.
 LEAVING_SIZES, LEAVING_SHARE = 0.05, 0.3
 LEAVING_HASTE = 1.5  # a hand on its way out is still gathering speed
 
@@ -85,7 +85,8 @@ class Track:
         edge = measurer.edge(self.frame.bgr, room, self.hand, outward)
         self.reach.update(edge, self.hand, self.frame.time_s)
         # With that finger gone, the next one would pass for the edge until the hand is whole again.
-        self.leaving = self.cut_share > (CUT_SHARE if self.leaving else LEAVING_SHARE) or any(
+        doubtful = self.leaving or self.hand.presence_logit < RETURN_LOGIT
+        self.leaving = self.cut_share > (CUT_SHARE if doubtful else LEAVING_SHARE) or any(
             self._at_side_border(tip, outward) for tip in (edge.tip, self._tip or edge.tip)
         )
         self._tip = edge.tip
