@@ -27,4 +27,4 @@ if find_spec("picamera2"):
 picture, measurer = np.zeros((480, 640, 3), np.uint8), Measurer()
 Network()(picture)
 hand = measurer.hand(picture, None, 320 + 240j, 120, 1)
-measurer.edge(picture, None, hand)
+measurer.edge(picture, None, hand, 1)
