@@ -8,6 +8,7 @@ import { closeness } from "./practise.js";
 const PAGE = 20;
 const WINDOW_S = 10; // of a report, which follows the player through the take
 const FINISH_MS = 1000; // for a take that was stopped to reach its full length
+const cards = new Map(); // by the name of their take
 let older = [];
 let recording = false;
 
@@ -84,8 +85,16 @@ function takeCard({ name, length_s, size_bytes, video }) {
   return card;
 }
 
+// A new list must not stop the take that is playing, or close the report of one that has not changed.
+function cardOf(take) {
+  const [card, shown] = cards.get(take.name) ?? [];
+  if (card && (shown === JSON.stringify(take) || !card.querySelector("audio").paused)) return card;
+  cards.set(take.name, [takeCard(take), JSON.stringify(take)]);
+  return cardOf(take);
+}
+
 function showOlder() {
-  $("#takes").append(...older.splice(0, PAGE).map(takeCard));
+  $("#takes").append(...older.splice(0, PAGE).map(cardOf));
   $("#older-takes").hidden = !older.length;
 }
 
