@@ -212,7 +212,7 @@ class Measurer:
         crop, cells = hand.window, len(hand.fingers)
         cell = crop.columns / cells
         turned = HAND_CROP._replace(columns=cells, rows=cells, anchor_column=cells / 2).at(
-            crop.middle, abs(crop.across) * crop.columns / HAND_CROP.width_sizes, outward
+            crop.middle, crop.width_px / HAND_CROP.width_sizes, outward
         )
         shares = warped(hand.fingers, turned.onto(crop, 1 / cell), (cells, cells))
         rough = turned.point(_outermost(_row_ends(shares), CROP_SOFTNESS_CELLS), 0)
