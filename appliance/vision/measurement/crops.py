@@ -43,10 +43,6 @@ class Window(NamedTuple):
     def middle(self) -> complex:
         return self.point(self.columns / 2, self.rows / 2)
 
-    @property
-    def width_px(self) -> float:
-        return abs(self.across) * self.columns
-
     def to_frame(self, zoom: float = 1) -> Affine:
         """The map from the pixels of this grid, made `zoom` times as fine, to the frame's."""
         across, down = self.across / zoom, self.down / zoom

@@ -79,8 +79,13 @@ class Measurement:
     def outline(self) -> Points:
         return self.outline_of(self.hand)
 
+    @property
+    def crop_size_px(self) -> float:
+        """The hand size that its crop was cut for."""
+        return abs(self.window.across) * self.window.columns / HAND_CROP.width_sizes
+
     def forearm(self) -> Points:
-        """A wedge that probably holds it: on from the middle of the hand, past its heel."""
+        """A wedge that probably covers the forearm. It runs from the palm out past the heel."""
         heel = cv2.moments(np.maximum(self.hand - self.fingers, 0))
         cell = self.window.columns / len(self.hand)
         wrist = self.window.point(*(cell * (heel[m] / (heel["m00"] + 1e-6) + 0.5) for m in _MEANS))
@@ -212,7 +217,7 @@ class Measurer:
         crop, cells = hand.window, len(hand.fingers)
         cell = crop.columns / cells
         turned = HAND_CROP._replace(columns=cells, rows=cells, anchor_column=cells / 2).at(
-            crop.middle, crop.width_px / HAND_CROP.width_sizes, outward
+            crop.middle, hand.crop_size_px, outward
         )
         shares = warped(hand.fingers, turned.onto(crop, 1 / cell), (cells, cells))
         rough = turned.point(_outermost(_row_ends(shares), CROP_SOFTNESS_CELLS), 0)

@@ -17,7 +17,7 @@ from appliance.vision.measurement.crops import Backdrop, relighting
 
 POSSIBLE_HAND_LOGIT = -2.0
 MARGIN_CELLS = 3  # round a hand, where the whole-frame network may have missed a finger
-REACH_SIZES = 1.4
+REACH_SIZES = 1.4  # from the middle of a hand to beyond its longest finger
 SAME_LEVELS = 5.0
 LIGHT_GRID_PX = 40  # between the pixels at which the light is compared
 _MARGIN = np.ones((2 * MARGIN_CELLS + 1,) * 2, np.uint8)

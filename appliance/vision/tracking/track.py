@@ -5,7 +5,7 @@ from enum import Enum
 
 from appliance.vision.frame import Frame
 from appliance.vision.layout import CUT_SHARE, Points, border_share, middle_px
-from appliance.vision.measurement.crops import HAND_CROP, Backdrop
+from appliance.vision.measurement.crops import Backdrop
 from appliance.vision.measurement.measurer import Measurement, Measurer
 from appliance.vision.measurement.steadying import SteadyReach, SteadySize
 
@@ -13,7 +13,7 @@ from appliance.vision.measurement.steadying import SteadyReach, SteadySize
 KEEP_LOGIT, RETURN_LOGIT = -1.5, 1.5
 # It must be surer of a thing of another size: by this much for one e times as large, up to a bound.
 GROWTH_LOGITS, MOST_SURPRISE = 15.0, 4.0
-STILL_SIZES = 0.02
+STILL_SIZES = 0.02  # a hand that has moved or grown by less than this keeps its crop
 MOVED_SIZES = 0.15  # a thing that has moved this far is no lamp or socket
 LONGEST_GUESS_S = 0.05  # how far ahead a hand's speed places its next crop
 # A hand is leaving once its outermost finger is this near to a border that it could vanish behind,
@@ -68,7 +68,7 @@ class Track:
         if self.state is TrackState.GONE:
             return
         # A still hand keeps its crop. One that chased the network's noise would add to it.
-        middle, size_px = last.window.middle, last.window.width_px / HAND_CROP.width_sizes
+        middle, size_px = last.window.middle, last.crop_size_px
         if abs(guess - middle) + abs(last.size_px - size_px) > STILL_SIZES * size_px:
             middle, size_px = guess, last.size_px
         hand = measurer.centred(frame.bgr, room, middle, size_px, outward)
